@@ -1,0 +1,9 @@
+/* Builds every kernel for the ISA, LANES and TARGET that the including file defines. */
+#include "search.h"
+#include "train.h"
+
+#define DEFINE_KERNELS_NAMED(isa)                                                                  \
+    const w2v_kernels w2v_##isa = {#isa, skip_gram, cbow, add_change, cosines, inverse_norm}
+#define DEFINE_KERNELS(isa) DEFINE_KERNELS_NAMED(isa)
+
+DEFINE_KERNELS(ISA);

@@ -1,0 +1,44 @@
+"""Builds the Cython extensions. Everything else is in pyproject.toml."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+# The C files that each extension links, beyond its own source.
+C_SOURCES = {
+    "_kernels": ["dispatch.c", "isa_base.c", "isa_avx2.c", "isa_avx512.c"],
+    "_count": ["words.c"],
+    "_parse": ["numbers.c"],
+    "_format": ["numbers.c"],
+}
+# No -march=native, so that a wheel runs anywhere; no -ffast-math, so that NaN stays NaN.
+FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno"]
+CHECKED = os.environ.get("WORD2VEC_CHECKED") == "1"
+
+extensions = [
+    Extension(
+        ".".join(source.with_suffix("").parts),
+        [str(source), *(f"csrc/{name}" for name in C_SOURCES.get(source.stem, []))],
+        include_dirs=["csrc"],
+        depends=sorted(map(str, Path("csrc").glob("*.h"))),
+        extra_compile_args=["-O1", "-g"] if CHECKED else FLAGS,
+    )
+    for source in sorted(Path("word2vec_cli").rglob("*.pyx"))
+]
+
+setup(
+    ext_modules=cythonize(
+        extensions,
+        build_dir="build/checked" if CHECKED else "build/cython",
+        compiler_directives={
+            "language_level": 3,
+            "boundscheck": CHECKED,
+            "wraparound": False,
+            "initializedcheck": False,
+            "cdivision": True,
+            "auto_pickle": False,
+        },
+    )
+)

@@ -1,0 +1,8 @@
+ROW_ALIGNMENT: int
+TILE_INPUTS: int
+TILE_OUTPUTS: int
+STEP_OUTPUTS: int
+BATCH_STEPS: int
+
+def supported_isas() -> list[str]: ...
+def active_isa() -> str: ...

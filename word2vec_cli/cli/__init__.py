@@ -1,0 +1,1 @@
+"""Commands and output formats: the only code that prints or exits."""

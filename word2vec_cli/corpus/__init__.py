@@ -1,0 +1,1 @@
+"""Text in: counting, the vocabulary, the mapped word ids, tokenizing and phrases."""

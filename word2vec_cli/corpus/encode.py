@@ -1,0 +1,118 @@
+"""Reads text once: counts it in parallel and leaves its word ids in a mapped temporary file."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import reduce
+from queue import SimpleQueue
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from word2vec_cli._table import WordTable
+from word2vec_cli.corpus._count import count_block, renumber
+from word2vec_cli.corpus._tokenize import tokenize_block
+from word2vec_cli.corpus.vocabulary import Census, ids_in
+from word2vec_cli.errors import UserError
+from word2vec_cli.files.scratch import ScratchFile
+from word2vec_cli.machine import Threads, io_threads, usable_memory
+from word2vec_cli.words import LINE_END
+
+
+@dataclass(eq=False)
+class _Counter:
+    """The words that one thread at a time has met, under ids of its own."""
+
+    words: WordTable = field(default_factory=lambda: WordTable([LINE_END]))
+    block_numbers: list[int] = field(default_factory=lambda: [0])
+    sizes_after: list[int] = field(default_factory=lambda: [1])
+
+    def census(self) -> Census:
+        new_words = np.diff(self.sizes_after, prepend=0)
+        block_of_word = np.repeat(np.array(self.block_numbers, np.int64), new_words)
+        return Census(self.words, block_of_word << 32 | np.arange(len(self.words)))
+
+
+class _Stretch(NamedTuple):
+    """Where one block's ids lie in the file, and whose ids they are."""
+
+    counter: _Counter
+    offset: int
+    size: int
+
+
+class Encoder:
+    """`count` some text, choose words from the census, then ask for the text's `ids`."""
+
+    def __init__(self, threads: int, tokenize: bool = False, keep_ids: bool = True) -> None:
+        self._file = ScratchFile() if keep_ids else None
+        self._threads = Threads(io_threads(threads))
+        self._tokenize = tokenize
+        self._counters = [_Counter() for _ in range(self._threads.count)]
+        self._stretches: list[_Stretch] = []
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._threads.__exit__()
+        self._counters.clear()
+        self._stretches.clear()
+        if self._file:
+            self._file.__exit__()
+
+    def count(
+        self, blocks: Iterable[tuple[int, bytes]], on_bytes: Callable[[int], None] | None = None
+    ) -> Census:
+        """Counts blocks of text, which come numbered in their order in the whole corpus."""
+        for counter, ids, size in self._count_blocks(blocks):
+            if self._file and ids:
+                self._stretches.append(_Stretch(counter, self._file.size, len(ids)))
+                self._file.append(ids)
+            if on_bytes:
+                on_bytes(size)
+        return reduce(Census.absorb, [counter.census() for counter in self._counters])
+
+    def _count_blocks(
+        self, blocks: Iterable[tuple[int, bytes]]
+    ) -> Iterator[tuple[_Counter, memoryview, int]]:
+        idle: SimpleQueue[_Counter] = SimpleQueue()
+        for counter in self._counters:
+            idle.put(counter)
+        memory = usable_memory()
+
+        def count_one(numbered: tuple[int, bytes]) -> tuple[_Counter, memoryview, int]:
+            number, block = numbered
+            counter = idle.get()
+            try:
+                ids = count_block(counter.words, tokenize_block(block) if self._tokenize else block)
+                counter.block_numbers.append(number)
+                counter.sizes_after.append(len(counter.words))
+            finally:
+                idle.put(counter)
+            # A table that grows, or is merged, is held twice for a moment.
+            if 2 * sum(each.words.nbytes for each in self._counters) > memory:
+                raise UserError(
+                    f"the corpus has too many distinct words to count in {memory >> 20:,} MB "
+                    "of memory; clean it, for example with -tokenize 1, or use fewer -threads"
+                )
+            return counter, ids, len(block)
+
+        return self._threads.stream(count_one, blocks)
+
+    def ids(self, words: WordTable) -> NDArray[np.uint32]:
+        """The text as ids in `words`, mapped from the file. Other words get `len(words)`."""
+        file = self._file
+        assert file
+
+        def final_ids(counter: _Counter) -> tuple[_Counter, NDArray[np.uint32]]:
+            return counter, np.minimum(ids_in(words, counter.words), len(words))
+
+        new_ids = dict(self._threads.map(final_ids, self._counters))
+
+        def rewrite(stretch: _Stretch) -> None:
+            old = np.frombuffer(file.read_at(stretch.offset, stretch.size), np.uint32)
+            file.write_at(stretch.offset, renumber(old, new_ids[stretch.counter]))
+
+        self._threads.map(rewrite, self._stretches)
+        return np.frombuffer(file.mapped(), np.uint32)

@@ -1,0 +1,107 @@
+"""Which words are trained, and in what order."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from word2vec_cli._table import WordTable
+from word2vec_cli.errors import UserError, warn
+from word2vec_cli.files.lines import fields, read_word_list
+from word2vec_cli.files.output import open_output
+from word2vec_cli.limits import MAX_WORD_BYTES
+from word2vec_cli.words import LINE_END, quoted
+
+ABSENT = np.iinfo(np.uint32).max
+
+
+def ids_in(table: WordTable, other: WordTable, add: bool = False) -> NDArray[np.uint32]:
+    """The id in `table` of each word of `other`, or ABSENT. `add` merges words and counts."""
+    every_word = np.arange(len(other), dtype=np.uint32)
+    return np.frombuffer(table.take(other, every_word, add), np.uint32)
+
+
+def counts_of(table: WordTable) -> NDArray[np.int64]:
+    return np.frombuffer(table.count_bytes(), np.int64)
+
+
+@dataclass(frozen=True)
+class Census:
+    """Every distinct word of some text, with its count. Word 0 is the line end."""
+
+    words: WordTable
+    first_seen: NDArray[np.int64]  # keys that sort by first appearance
+
+    def absorb(self, other: "Census") -> "Census":
+        """Both together. Words keep the ids that they have here."""
+        ids = ids_in(self.words, other.words, add=True)
+        first_seen = np.full(len(self.words), np.iinfo(np.int64).max)
+        first_seen[: len(self.first_seen)] = self.first_seen
+        first_seen[ids] = np.minimum(first_seen[ids], other.first_seen)
+        return Census(self.words, first_seen)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """The chosen words with their counts in the corpus. Word 0 is the line end."""
+
+    words: WordTable
+    corpus_words: int  # all the words of the text, chosen or not
+    corpus_distinct: int
+
+    @property
+    def counts(self) -> NDArray[np.int64]:
+        return counts_of(self.words)
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The rule that makes a vocabulary from a census."""
+
+    min_count: int = 1
+    max_words: int | None = None
+    listed: Sequence[bytes] | None = None  # exactly these, in place of the two rules above
+    known: Sequence[bytes] = ()  # these come first, however rare they are
+
+    def choose(self, census: Census) -> Vocabulary:
+        counts = counts_of(census.words)
+        words = WordTable([LINE_END, *self.known, *(self.listed or ())])
+        in_census = ids_in(census.words, words)
+        chosen = in_census[in_census != ABSENT]
+        if self.listed is None:
+            frequent = self._most_frequent(census, counts)
+            chosen = np.concatenate([chosen, frequent[~np.isin(frequent, chosen)]])
+        words.take(census.words, chosen, True)
+        return Vocabulary(words, int(counts[1:].sum()), len(counts) - 1)
+
+    def _most_frequent(self, census: Census, counts: NDArray[np.int64]) -> NDArray[np.uint32]:
+        too_long = np.diff(np.frombuffer(census.words.start_bytes(), np.int64)) > MAX_WORD_BYTES
+        if too_long.any():
+            warn(
+                f"skipped {counts[too_long].sum():,} words longer than {MAX_WORD_BYTES:,} bytes; "
+                "text without spaces, such as Chinese, must be split into words first"
+            )
+        ids = np.flatnonzero((counts >= self.min_count) & ~too_long)
+        ids = ids[ids != 0]
+        ranked = ids[np.lexsort((census.first_seen[ids], -counts[ids]))]
+        return ranked[: self.max_words].astype(np.uint32)
+
+
+def read_vocabulary(path: str) -> list[bytes]:
+    words = read_word_list(path)
+    for word in words:
+        if len(fields(word)) > 1:
+            raise UserError(f"{path}: expected a word, or a word and a count, not {quoted(word)}")
+    if not words:
+        raise UserError(f"{path} lists no words")
+    return words
+
+
+def save_vocabulary(vocabulary: Vocabulary, path: str) -> None:
+    with open_output(path) as file:
+        entries = zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)
+        file.writelines(b"%b %d\n" % entry for entry in entries)

@@ -1,0 +1,15 @@
+"""How the library tells users about their input. The command line does the printing."""
+
+import warnings
+
+
+class UserError(Exception):
+    """Bad usage or input. The message is one line that names the cause and the cure."""
+
+
+class InputWarning(UserWarning):
+    """Something odd in the input that does not stop the work."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, InputWarning, stacklevel=2)

@@ -1,0 +1,1 @@
+"""Opening any input, and replacing an output safely."""

@@ -1,0 +1,61 @@
+"""Temporary data that has no name, so it is gone however the process ends."""
+
+import mmap
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Self
+
+from word2vec_cli.errors import UserError
+
+
+class ScratchFile:
+    def __init__(self) -> None:
+        import tempfile  # slow to import, and most queries need no scratch file
+
+        self.size = 0
+        # Left to itself, tempfile would quietly pass over a TMPDIR that does not work.
+        self._folder = os.environ.get("TMPDIR") or tempfile.gettempdir()
+        with self._writing():
+            self.file = tempfile.TemporaryFile(buffering=0, dir=self._folder)  # noqa: SIM115
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.file.close()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise UserError(
+                f"cannot write temporary data in {self._folder}: {error.strerror}; "
+                "set TMPDIR to a folder with room"
+            ) from None
+
+    def append(self, data: bytes | bytearray | memoryview) -> None:
+        self.write_at(self.size, data)
+        self.size += memoryview(data).nbytes
+
+    def write_at(self, offset: int, data: bytes | bytearray | memoryview) -> None:
+        rest = memoryview(data).cast("B")
+        with self._writing():
+            while rest:
+                written = os.pwrite(self.file.fileno(), rest, offset)
+                rest, offset = rest[written:], offset + written
+
+    def read_at(self, offset: int, size: int) -> bytes:
+        return os.pread(self.file.fileno(), size, offset)
+
+    def mapped(self) -> mmap.mmap | bytes:
+        """The content, which stays valid after the file is closed."""
+        return map_file(self.file.fileno()) if self.size else b""
+
+
+def map_file(descriptor: int) -> mmap.mmap:
+    try:
+        return mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
+    except OSError as error:
+        raise UserError(f"cannot map the data into memory: {error.strerror}") from None

@@ -1,0 +1,1 @@
+"""Answers from vectors: nearest words, accuracy, classes and plots."""

@@ -1,0 +1,58 @@
+cimport cython
+from libc.stdint cimport int32_t, uint32_t
+
+from word2vec_cli._kernels cimport w2v_kernels
+from word2vec_cli._memory cimport Arena
+
+
+cdef struct Damping:
+    # How far one touch moves a row towards where it would settle, at rate 1.
+    float input_pull, output_pull
+    uint32_t first_output
+
+
+cdef struct Copy:
+    uint32_t row
+    uint32_t touches  # by this worker, in this turn
+    uint32_t seen  # the row's shared count of touches when it was copied
+
+
+@cython.final
+cdef class Rows:
+    cdef const w2v_kernels* kernels
+    cdef float[:, ::1] weights
+    cdef uint32_t[::1] touch_counts
+    cdef const int32_t[::1] hot_slots
+    cdef Arena arena
+    cdef Damping damping
+    cdef int32_t size
+    cdef size_t stride
+    cdef bint copy_all, count_all
+
+    # Slot 0 is a dummy, the hot rows follow, and then the others as they are met.
+    cdef Copy* copies
+    cdef float* private
+    cdef float* starts
+    cdef int32_t hot_end, used, filled
+    cdef int32_t* index  # row -> slot, by open addressing
+    cdef int index_bits
+
+    cdef void begin_turn(self) noexcept nogil
+    cdef void fill_new_copies(self) noexcept nogil
+    cdef int32_t cold_slot(self, uint32_t row) noexcept nogil
+    cdef void publish(self, uint32_t part, uint32_t parts) noexcept nogil
+    cdef void merge(self, uint32_t part, uint32_t parts, float rate) noexcept nogil
+
+    cdef inline float* use(self, uint32_t row, uint32_t touches) noexcept nogil:
+        """Where this worker is to read and write a row."""
+        cdef int32_t slot = self.hot_slots[row]
+        if self.copy_all and not slot:
+            slot = self.cold_slot(row)
+        if self.count_all and not slot:
+            self.touch_counts[row] += touches
+        self.copies[slot].touches += touches
+        # Chosen by index, because a branch here could not be predicted.
+        cdef float* places[2]
+        places[0] = &self.weights[0, 0] + row * self.stride
+        places[1] = self.private + slot * self.stride
+        return places[slot != 0]

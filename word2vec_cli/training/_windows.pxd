@@ -1,0 +1,42 @@
+cimport cython
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+
+from word2vec_cli._memory cimport Arena
+
+
+cdef struct Epoch:
+    uint64_t key, offset, stride
+    double first_rate, last_rate
+    uint32_t frozen_words
+
+
+cdef inline uint64_t random_bits(uint64_t key, uint64_t index) noexcept nogil:
+    """Number `index` of the SplitMix64 sequence that starts at `key`."""
+    cdef uint64_t bits = key + index * 0x9E3779B97F4A7C15ULL
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9ULL
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBULL
+    return bits ^ bits >> 31
+
+
+cdef inline uint32_t below(uint32_t bound, uint32_t bits) noexcept nogil:
+    return <uint64_t>bits * bound >> 32
+
+
+@cython.final
+cdef class Windows:
+    cdef const uint32_t[::1] ids, keep
+    cdef Arena arena
+    cdef int64_t chunk_tokens, chunks
+    cdef int32_t radius, capacity
+    cdef bint full
+
+    # The kept words of one chunk, with those just outside it that its windows reach.
+    cdef uint32_t* words
+    cdef int32_t word_count
+    # Each centre's window is words[first[centre]:end[centre]], and empty of context if it is 1 long.
+    cdef int32_t first_centre, end_centre
+    cdef int32_t* first
+    cdef int32_t* end
+
+    cdef void load(self, const Epoch* epoch, int64_t visit) noexcept nogil
+    cdef double rate(self, const Epoch* epoch, int64_t visit, int32_t centre) noexcept nogil

@@ -1,0 +1,13 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from word2vec_cli.training.schedule import Epoch, Schedule
+from word2vec_cli.training.task import Task
+
+_Indices = NDArray[np.intp]
+
+class Windows:
+    def __init__(self, task: Task, schedule: Schedule) -> None: ...
+    def of_visit(
+        self, epoch: Epoch, visit: int
+    ) -> tuple[_Indices, _Indices, _Indices, _Indices, NDArray[np.float64]]: ...

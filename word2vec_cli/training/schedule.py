@@ -1,0 +1,69 @@
+"""How an epoch is cut up: into chunks of text, which workers take a turn at a time."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from word2vec_cli.training.task import Task
+
+FINAL_RATE = 1e-4
+# Short chunks mix the text well. Long ones read a corpus that is larger than memory faster.
+CHUNKS_WANTED = 1 << 14
+CHUNK_TOKENS = (64, 1 << 14)
+# A turn is as long as workers can go without hearing from each other.
+MAX_TURN_TOKENS = 1 << 16
+MIN_ROUNDS = 600
+MAX_TURN_WORK = 2e9  # multiply-adds, so that Ctrl-C is heard whatever the flags
+
+
+class Epoch(NamedTuple):
+    """Visit v of an epoch trains chunk (offset + v * stride) mod chunks."""
+
+    key: int  # all of the epoch's random numbers derive from it
+    offset: int
+    stride: int
+    first_rate: float
+    last_rate: float
+    frozen_words: int  # the input vectors of words below this id stay as they are
+
+    def rate_at(self, progress: float) -> float:
+        return self.first_rate + (self.last_rate - self.first_rate) * progress
+
+
+@dataclass(frozen=True)
+class Schedule:
+    chunk_tokens: int
+    chunks: int
+    turn_chunks: int
+    workers: int
+
+    @classmethod
+    def of(cls, task: Task, workers: int, ranks: int = 1) -> "Schedule":
+        """With many workers and little text, turns shrink and then workers are left out:
+        merged rows learn too little unless there are hundreds of rounds."""
+        affordable = max(1, int(MAX_TURN_WORK / task.work_per_token))
+        shortest, longest = CHUNK_TOKENS
+        chunk_tokens = min(max(task.tokens // CHUNKS_WANTED, shortest), longest, affordable)
+        round_chunks = task.tokens * task.settings.iter // (chunk_tokens * MIN_ROUNDS * ranks)
+        workers = max(1, min(workers, round_chunks))
+        turn_chunks = min(round_chunks // workers, min(MAX_TURN_TOKENS, affordable) // chunk_tokens)
+        return cls(chunk_tokens, -(-len(task.ids) // chunk_tokens), max(1, turn_chunks), workers)
+
+    @property
+    def turn_tokens(self) -> int:
+        return self.turn_chunks * self.chunk_tokens
+
+    def epoch(self, seed: list[int], rates: tuple[float, float], frozen_words: int) -> Epoch:
+        key, offset = map(int, np.random.SeedSequence(seed).generate_state(2, np.uint64))
+        # Golden-ratio steps spread any run of visits evenly over the text, with no list to store.
+        stride = round(self.chunks * (math.sqrt(5) - 1) / 2)
+        while math.gcd(stride, max(self.chunks, 1)) != 1:
+            stride += 1
+        return Epoch(key, offset % max(self.chunks, 1), stride, *rates, frozen_words)
+
+
+def rate_at(alpha: float, progress: float) -> float:
+    """The rate falls linearly as progress goes from 0 to 1."""
+    return alpha * (1 - progress * (1 - FINAL_RATE))

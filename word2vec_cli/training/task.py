@@ -1,0 +1,96 @@
+"""What every worker reads: the corpus, and the tables that sample and predict it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from word2vec_cli._kernels import TILE_INPUTS
+from word2vec_cli.training._tables import alias_table, huffman_paths
+from word2vec_cli.training.model import Layout
+from word2vec_cli.training.settings import Settings
+
+ALWAYS = 1 << 31  # the threshold of a word that subsampling never drops
+
+
+def survival(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
+    """The chance that a word survives subsampling: sqrt(t / c) + t / c, t = sample * sum(c)."""
+    if sample == 0:
+        return np.ones(len(counts))
+    ratio = sample * counts.sum() / np.maximum(counts, 1)
+    return np.minimum(np.sqrt(ratio) + ratio, 1)
+
+
+def noise_distribution(counts: NDArray[np.int64], exponent: float) -> NDArray[np.float64]:
+    """count^exponent, normalised, over the words that occur."""
+    weights = np.where(counts > 0, np.maximum(counts, 1).astype(np.float64) ** exponent, 0)
+    normalised: NDArray[np.float64] = weights / weights.sum()
+    return normalised
+
+
+@dataclass(frozen=True)
+class Task:
+    settings: Settings
+    layout: Layout
+    ids: NDArray[np.uint32]  # this process's text; `layout.words` marks a word left out
+    tokens: int  # in the whole corpus, of which `ids` may be a part
+    keep: NDArray[np.uint32]  # by id: a token is kept if 31 random bits are below this
+    alias: NDArray[np.uint32]
+    path_starts: NDArray[np.int64]
+    path_nodes: NDArray[np.uint32]
+    path_turns: NDArray[np.uint64]
+    touch_rates: NDArray[np.float64]  # by row: expected uses for each token of the corpus
+    context_words: float  # in an average window
+    outputs_per_word: float
+
+    @classmethod
+    def build(
+        cls,
+        settings: Settings,
+        counts: NDArray[np.int64],
+        ids: NDArray[np.uint32],
+        tokens: int,
+        line_length: float,
+    ) -> "Task":
+        """`line_length` is the length of the line that an average word is in, or more."""
+        layout = Layout.of(len(counts), settings)
+        survives = survival(counts, settings.sample)
+        keep = np.concatenate([[ALWAYS], np.ceil(survives[1:] * ALWAYS), [0]]).astype(np.uint32)
+        predicted = np.concatenate([[0], counts[1:]])  # the line end never is
+        noise = noise_distribution(predicted, settings.ns_exponent)
+        starts, nodes, turns = huffman_paths(predicted * settings.hs)
+
+        span = 2 * settings.radius if settings.full_windows else settings.radius + 1
+        context_words = max(1, min(span, line_length - 1))
+        groups = 1 if settings.cbow else -(-context_words // TILE_INPUTS)
+        centres = predicted * survives / tokens
+        rates = [centres]
+        if settings.has_output_vectors:
+            rates.append(centres + noise * settings.negative * groups * centres.sum())
+        if settings.hs:
+            rates.append(np.bincount(nodes, np.repeat(centres, np.diff(starts)), layout.words))
+        touch_rates = np.concatenate(rates)
+        return cls(
+            settings=settings,
+            layout=layout,
+            ids=ids,
+            tokens=tokens,
+            keep=keep,
+            alias=alias_table(noise),
+            path_starts=starts,
+            path_nodes=nodes,
+            path_turns=turns,
+            touch_rates=touch_rates,
+            context_words=context_words,
+            outputs_per_word=bool(settings.negative) * (1 + settings.negative)
+            + float(centres @ np.diff(starts) / centres.sum()),
+        )
+
+    @property
+    def work_per_token(self) -> float:
+        """Roughly, the multiply-adds that a token costs."""
+        if self.settings.cbow:
+            rows = self.context_words + 3 * self.outputs_per_word
+        else:
+            rows = 3 * self.context_words * self.outputs_per_word
+        return rows * self.layout.stride

@@ -1,0 +1,97 @@
+"""The ways for workers to train a stretch of an epoch together."""
+
+from abc import ABC, abstractmethod
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from word2vec_cli.machine import Threads, usable_cpus
+from word2vec_cli.training._rows import Rows, merge_round
+from word2vec_cli.training._worker import Worker
+from word2vec_cli.training.model import Model
+from word2vec_cli.training.schedule import Epoch, Schedule
+from word2vec_cli.training.sharing import Sharing
+from word2vec_cli.training.task import Task
+from word2vec_cli.training.tuning import Tuning
+
+
+class Loss(NamedTuple):
+    total: float = 0
+    predictions: int = 0
+
+    def plus(self, other: "Loss") -> "Loss":
+        return Loss(self.total + other.total, self.predictions + other.predictions)
+
+    @property
+    def mean(self) -> float:
+        return self.total / max(self.predictions, 1)
+
+
+class Team(ABC):
+    """An epoch has `length` places. Stopping at a multiple of `step` never changes the result."""
+
+    schedule: Schedule
+    length: int
+    step: int
+
+    @abstractmethod
+    def train(self, epoch: Epoch, first: int, end: int) -> Loss: ...
+
+    def settle(self) -> None:  # noqa: B027
+        """Makes the model hold everything that has been learned so far."""
+
+    def close(self) -> None:  # noqa: B027
+        """Ends the team's threads."""
+
+
+class ThreadTeam(Team):
+    def __init__(
+        self, task: Task, model: Model, schedule: Schedule, copy_all: bool, count_all: bool = False
+    ) -> None:
+        sharing, tuning = Sharing.of(task, schedule, copy_all, count_all), Tuning.of(task)
+        self.schedule, self.length = schedule, schedule.chunks
+        self.step = schedule.turn_chunks * schedule.workers
+        self.workers = [
+            Worker(task, schedule, Rows(model, sharing), tuning) for _ in range(schedule.workers)
+        ]
+        self.threads = Threads(min(schedule.workers, usable_cpus()))
+
+    def close(self) -> None:
+        self.threads.__exit__()
+
+    def _take_loss(self) -> Loss:
+        loss = Loss()
+        for worker in self.workers:
+            loss = loss.plus(Loss(worker.loss, worker.predictions))
+            worker.reset_loss()
+        return loss
+
+
+class Hogwild(ThreadTeam):
+    """Workers run free. All rows but the hottest are shared, without locks."""
+
+    def train(self, epoch: Epoch, first: int, end: int) -> Loss:
+        next_visit = np.array([first], np.int64)
+        self.threads.map(lambda worker: worker.run_hogwild(epoch, next_visit, end), self.workers)
+        return self._take_loss()
+
+
+class LockStep(ThreadTeam):
+    """Workers all start a round from the same rows, and merge in a fixed order.
+
+    With `copy_all`, no result depends on timing. Without it, this is Hogwild as a machine with a
+    core for every worker would run it, which is how that case is tested on a small one.
+    """
+
+    def train(self, epoch: Epoch, first: int, end: int) -> Loss:
+        turn = self.schedule.turn_chunks
+        for start in range(first, end, self.step):
+            turns = list(zip(self.workers, range(start, end, turn), strict=False))
+            self.threads.map(
+                lambda pair: pair[0].run_turn(epoch, pair[1], min(pair[1] + turn, end)), turns
+            )
+            rows = [worker.rows for worker, _ in turns]
+            rate, parts = epoch.rate_at(start / self.length), self.threads.count
+            self.threads.map(partial(merge_round, rows, rate, parts), range(parts))
+        return self._take_loss()

@@ -1,0 +1,18 @@
+"""A word is a string of bytes that is never trimmed, normalised or cut."""
+
+LINE_END = b"</s>"
+
+
+def to_text(word: bytes) -> str:
+    """Keeps bytes that are not UTF-8, so that `to_bytes` can bring them back."""
+    return word.decode("utf-8", "surrogateescape")
+
+
+def to_bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def quoted(word: bytes) -> str:
+    """A word as messages show it."""
+    text = to_text(word)
+    return f"'{text}'" if len(text) <= 80 else f"'{text[:77]}...'"
