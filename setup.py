@@ -14,7 +14,7 @@ C_SOURCES = {
     "_format": ["numbers.c"],
 }
 # No -march=native, so that a wheel runs anywhere; no -ffast-math, so that NaN stays NaN.
-FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno"]
+FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno", "-fno-wrapv"]
 CHECKED = os.environ.get("WORD2VEC_CHECKED") == "1"
 
 extensions = [

@@ -130,6 +130,7 @@ INLINE double skip_gram_plan(const w2v_plan *plan, int width) {
 /* mean = the average of the context's rows, for `count` vectors from vector `start` on */
 INLINE void average_strip(const int count, int start, float *const *inputs, const w2v_step *step,
                           vec *mean) {
+    const float share = 1.0f / (float)step->input_count;
     vec sum[STRIP] = {{0}};
     for (int i = 0; i < step->input_count; i++) {
         const vec *row = (const vec *)context_row(inputs, step, i) + start;
@@ -138,7 +139,7 @@ INLINE void average_strip(const int count, int start, float *const *inputs, cons
         }
     }
     UNROLLED for (int d = 0; d < count; d++) {
-        mean[start + d] = sum[d] * (1.0f / (float)step->input_count);
+        mean[start + d] = sum[d] * share;
     }
 }
 

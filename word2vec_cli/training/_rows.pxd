@@ -26,6 +26,7 @@ cdef class Rows:
     cdef Arena arena
     cdef Damping damping
     cdef int32_t size
+    cdef uint32_t hot_span  # no later index is hot, so little of `hot_slots` is ever read
     cdef size_t stride
     cdef bint copy_all, count_all
 
@@ -43,9 +44,10 @@ cdef class Rows:
     cdef void publish(self, uint32_t part, uint32_t parts) noexcept nogil
     cdef void merge(self, uint32_t part, uint32_t parts, float rate) noexcept nogil
 
-    cdef inline float* use(self, uint32_t row, uint32_t touches) noexcept nogil:
-        """Where this worker is to read and write a row."""
-        cdef int32_t slot = self.hot_slots[row]
+    cdef inline float* use(self, uint32_t first, uint32_t index, uint32_t touches) noexcept nogil:
+        """Where this worker is to read and write row `index` of the kind that starts at `first`."""
+        cdef uint32_t row = first + index
+        cdef int32_t slot = self.hot_slots[first + min(index, self.hot_span)]
         if self.copy_all and not slot:
             slot = self.cold_slot(row)
         if self.count_all and not slot:

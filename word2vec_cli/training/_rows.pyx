@@ -58,6 +58,8 @@ cdef class Rows:
         self.hot_slots, self.damping = sharing.hot_slots, sharing.damping._asdict()
         self.copy_all, self.count_all = sharing.cold_copies > 0, sharing.count_all
         self.hot_end = self.used = self.filled = 1 + len(sharing.hot_rows)
+        words = model.layout.words
+        self.hot_span = min((sharing.hot_rows % words).max(initial=0) + 1, words - 1)
         self.index_bits = (2 * sharing.cold_copies + 1).bit_length()
 
         cdef size_t slots = self.hot_end + sharing.cold_copies

@@ -28,6 +28,7 @@ cdef class Windows:
     cdef Arena arena
     cdef int64_t chunk_tokens, chunks
     cdef int32_t radius, capacity
+    cdef uint32_t left_out
     cdef bint full
 
     # The kept words of one chunk, with those just outside it that its windows reach.

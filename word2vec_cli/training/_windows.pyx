@@ -8,16 +8,21 @@ import numpy as np
 
 from libc.string cimport memmove
 
-from word2vec_cli._kernels cimport prefetch
+
+cdef struct Sieve:
+    const uint32_t* keep
+    uint32_t last, left_out
+    uint64_t key
 
 
-cdef inline bint survives(const uint32_t* keep, uint32_t word, uint64_t bits) noexcept nogil:
-    return bits >> 33 < keep[word]
+cdef inline bint survives(Sieve sieve, uint32_t word, uint64_t position) noexcept nogil:
+    cdef uint32_t threshold = sieve.keep[min(word, sieve.last)]
+    return (random_bits(sieve.key, position) >> 33 < threshold) & (word != sieve.left_out)
 
 
 cdef class Windows:
     def __init__(self, task, schedule):
-        self.ids, self.keep = task.ids, task.keep
+        self.ids, self.keep, self.left_out = task.ids, task.keep, task.layout.words
         self.chunk_tokens, self.chunks = schedule.chunk_tokens, schedule.chunks
         self.radius, self.full = task.settings.radius, task.settings.full_windows
         self.capacity = self.chunk_tokens + 2 * self.radius + 1
@@ -28,23 +33,19 @@ cdef class Windows:
 
     cdef void load(self, const Epoch* epoch, int64_t visit) noexcept nogil:
         cdef const uint32_t* ids = &self.ids[0]
-        cdef const uint32_t* keep = &self.keep[0]
+        cdef Sieve sieve = Sieve(&self.keep[0], self.keep.shape[0] - 1, self.left_out, epoch.key)
         cdef uint32_t* words = self.words
         cdef int32_t* first = self.first
         cdef int32_t* end = self.end
-        cdef uint64_t key = epoch.key, bits
         cdef int64_t chunk = (epoch.offset + visit * epoch.stride) % self.chunks
         cdef int64_t start = chunk * self.chunk_tokens, at
         cdef int64_t stop = min(start + self.chunk_tokens, self.ids.shape[0])
         cdef int32_t radius = self.radius, count = radius, left = radius, i, reach, edge
-        cdef uint32_t choices = 1 if self.full else radius
-        prefetch(ids + (chunk + epoch.stride) % self.chunks * self.chunk_tokens)
+        cdef int32_t shortest = radius if self.full else 1
 
         for at in range(start, stop):
-            bits = random_bits(key, at)
             words[count] = ids[at]
-            end[count] = radius - below(choices, <uint32_t>bits)  # its radius, for now
-            count += survives(keep, ids[at], bits)
+            count += survives(sieve, ids[at], at)
         self.first_centre, self.end_centre = radius, count
         if count == radius:
             self.word_count = 0
@@ -53,30 +54,32 @@ cdef class Windows:
         at = start - 1
         while at >= 0 and left > 0 and words[left] != 0:
             words[left - 1] = ids[at]
-            left -= survives(keep, ids[at], random_bits(key, at))
+            left -= survives(sieve, ids[at], at)
             at -= 1
         at = stop
         while at < self.ids.shape[0] and count < self.end_centre + radius and words[count - 1] != 0:
             words[count] = ids[at]
-            count += survives(keep, ids[at], random_bits(key, at))
+            count += survives(sieve, ids[at], at)
             at += 1
         if left:
             memmove(words, words + left, (count - left) * sizeof(uint32_t))
-            memmove(end, end + left, (count - left) * sizeof(int32_t))
         self.word_count = count = count - left
         self.first_centre -= left
         self.end_centre -= left
 
+        # Radii go round from a random start. Each is as uniform as an independent draw would be,
+        # and the CPU can predict how long the loops over a window run.
+        reach = shortest + below(radius - shortest + 1, random_bits(sieve.key, ~chunk))
         # No window crosses a line end, and a line end has no window.
         edge = 0
-        for i in range(self.end_centre):
+        for i in range(count):
+            reach = reach + 1 if reach < radius else shortest
             edge = edge if words[i] else i + 1
-            first[i] = min(i, max(edge, i - end[i]))
+            first[i], end[i] = min(i, max(edge, i - reach)), i + 1 + reach
         edge = count
-        for i in range(count - 1, self.first_centre - 1, -1):
+        for i in range(count - 1, -1, -1):
             edge = edge if words[i] else i
-            reach = end[i] if i < self.end_centre else 0
-            end[i] = max(i + 1, min(edge, i + 1 + reach))
+            end[i] = max(i + 1, min(edge, end[i]))
 
     cdef double rate(self, const Epoch* epoch, int64_t visit, int32_t centre) noexcept nogil:
         cdef double within = (centre - self.first_centre) / <double>(

@@ -131,7 +131,7 @@ cdef class Worker:
         cdef const uint32_t* words = self.windows.words
         cdef int32_t i
         for i in range(self.windows.word_count):
-            self.plan.inputs[i] = self.rows.use(words[i], 1)
+            self.plan.inputs[i] = self.rows.use(0, words[i], 1)
         self.plan.sinks = self.frozen_sinks if frozen_words else self.plan.inputs
         for i in range(self.windows.word_count if frozen_words else 0):
             self.plan.sinks[i] = self.spare_row if words[i] < frozen_words else self.plan.inputs[i]
@@ -182,14 +182,17 @@ cdef class Worker:
 
     cdef inline void split_outputs(self, w2v_step step, uint64_t labels) noexcept nogil:
         """Makes steps of the outputs from step.first_output on."""
-        step.cold_end = self.cold_count
-        while step.first_output < self.output_count:
-            step.output_count = min(self.output_count - step.first_output, self.step_outputs)
-            step.labels = labels & ((1ULL << step.output_count) - 1)
-            self.plan.steps[self.plan.step_count] = step
+        cdef int32_t at = step.first_output, count
+        cdef w2v_step* part
+        while at < self.output_count:
+            count = min(self.output_count - at, self.step_outputs)
+            part = &self.plan.steps[self.plan.step_count]
+            part.first, part.input_count, part.centre = step.first, step.input_count, step.centre
+            part.first_output, part.output_count, part.cold_end = at, count, self.cold_count
+            part.labels = labels & ((1ULL << count) - 1)
             self.plan.step_count += 1
-            step.first_output += step.output_count
-            labels >>= step.output_count
+            at += count
+            labels >>= count
 
     cdef inline void add_path(self, uint32_t word) noexcept nogil:
         cdef const uint32_t* nodes = &self.path_nodes[0] + self.path_starts[word]
@@ -197,13 +200,13 @@ cdef class Worker:
         cdef float** outputs = self.plan.outputs + self.output_count
         cdef float** cold = self.plan.cold + self.cold_count
         for depth in range(length):
-            outputs[depth] = self.rows.use(self.first_node + nodes[depth], 1)
+            outputs[depth] = self.rows.use(self.first_node, nodes[depth], 1)
             cold[max(depth - CACHED_DEPTH, 0)] = outputs[depth]
         self.output_count += length
         self.cold_count += max(length - CACHED_DEPTH, 0)
 
     cdef inline void add_word_and_noise(self, uint32_t word) noexcept nogil:
-        cdef float* target = self.rows.use(self.first_output + word, 1)
+        cdef float* target = self.rows.use(self.first_output, word, 1)
         cdef float** noise = self.ring + self.next_set * self.negative
         cdef float** outputs = self.plan.outputs + self.output_count
         cdef int32_t count = 1, i
@@ -226,14 +229,12 @@ cdef class Worker:
         for i in range(self.negative):
             bits = random_bits(self.noise_key, self.draws + i)
             word = below(words, bits >> 32)
-            word = word if <uint32_t>bits < self.alias[word, 0] else self.alias[word, 1]
-            noise[i] = self.rows.use(self.first_output + word, self.reuse)
+            word ^= (word ^ self.alias[word, 1]) * (<uint32_t>bits >= self.alias[word, 0])
+            noise[i] = self.rows.use(self.first_output, word, self.reuse)
             self.add_cold(noise[i])
             # The next set's entry is known already, and will be in the cache by its turn.
             bits = random_bits(self.noise_key, self.draws + self.negative + i)
-            word = below(words, bits >> 32)
-            prefetch(&self.alias[word, 0])
-            prefetch(&self.rows.hot_slots[self.first_output + word])
+            prefetch(&self.alias[below(words, bits >> 32), 0])
         self.draws += self.negative
 
     cdef int run_plan(self) except -1 nogil:

@@ -34,7 +34,7 @@ class Task:
     layout: Layout
     ids: NDArray[np.uint32]  # this process's text; `layout.words` marks a word left out
     tokens: int  # in the whole corpus, of which `ids` may be a part
-    keep: NDArray[np.uint32]  # by id: a token is kept if 31 random bits are below this
+    keep: NDArray[np.uint32]  # by id, the last for all later: 31 random bits below it keep a token
     alias: NDArray[np.uint32]
     path_starts: NDArray[np.int64]
     path_nodes: NDArray[np.uint32]
@@ -55,7 +55,8 @@ class Task:
         """`line_length` is the length of the line that an average word is in, or more."""
         layout = Layout.of(len(counts), settings)
         survives = survival(counts, settings.sample)
-        keep = np.concatenate([[ALWAYS], np.ceil(survives[1:] * ALWAYS), [0]]).astype(np.uint32)
+        keep = np.concatenate([[ALWAYS], np.ceil(survives[1:] * ALWAYS)]).astype(np.uint32)
+        keep = keep[: np.flatnonzero(keep < ALWAYS).max(initial=0) + 2]  # short, to stay cached
         predicted = np.concatenate([[0], counts[1:]])  # the line end never is
         noise = noise_distribution(predicted, settings.ns_exponent)
         starts, nodes, turns = huffman_paths(predicted * settings.hs)
