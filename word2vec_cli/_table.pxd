@@ -27,6 +27,9 @@ cdef struct Buffer:
     size_t capacity
 
 
+cdef int grow(Buffer* buffer, size_t used, size_t needed) except -1 nogil
+
+
 @cython.final
 cdef class WordTable:
     cdef Slot* slots

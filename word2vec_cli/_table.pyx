@@ -165,8 +165,7 @@ cdef class WordTable:
         return PyBytes_FromStringAndSize(word.start, word.length)
 
     def __reduce__(self):
-        text = self.text_buffer.data[:(<const int64_t*>self.start_buffer.data)[self.size]]
-        return unpack, (text, self.start_bytes(), self.count_bytes())
+        return unpack, (self.text_bytes(), self.start_bytes(), self.count_bytes())
 
     def add(self, bytes word):
         """The word's id, a new one if need be."""
@@ -179,6 +178,10 @@ cdef class WordTable:
     def count_bytes(self):
         """Each word's count, as int64."""
         return self.count_buffer.data[:8 * self.size]
+
+    def text_bytes(self):
+        """All the words, joined."""
+        return self.text_buffer.data[:(<const int64_t*>self.start_buffer.data)[self.size]]
 
     def start_bytes(self):
         """Where each word starts in the joined text, and where the last one ends, as int64."""

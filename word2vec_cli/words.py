@@ -16,3 +16,14 @@ def quoted(word: bytes) -> str:
     """A word as messages show it."""
     text = to_text(word)
     return f"'{text}'" if len(text) <= 80 else f"'{text[:77]}...'"
+
+
+def printable(text: str) -> str:
+    """Spells out control characters and stray bytes, so that they show as text."""
+    if text.isprintable():
+        return text
+    text = to_bytes(text).decode("utf-8", "backslashreplace")
+    # Joiners are invisible, but several scripts need them inside words.
+    return "".join(
+        each if each.isprintable() or each in "\u200c\u200d" else ascii(each)[1:-1] for each in text
+    )

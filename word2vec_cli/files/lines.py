@@ -1,24 +1,30 @@
 """Small inputs that are read a line at a time: word lists, questions, scored pairs."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from word2vec_cli.errors import UserError
 from word2vec_cli.files.text import open_text, text_blocks
 
+MAX_LINE_BYTES = 1 << 20
 
-def numbered_lines(path: str) -> Iterator[tuple[int, bytes]]:
-    """Each line that is not blank, with its number and without the spaces around it."""
-    number, partial = 0, b""
+
+def line_batches(path: str) -> Iterator[list[bytes]]:
+    partial = b""
     with open_text(path) as content:
         for block in text_blocks(content):
             lines = (partial + block).splitlines()
             partial = b"" if block.endswith((b"\n", b"\r")) else lines.pop()
-            if len(partial) > 1 << 24:
-                raise UserError(f"{content.name}, line {number + 1}: too long to be a list entry")
-            for line in lines:
-                number += 1
-                if line := line.strip(b" \t"):
-                    yield number, line
+            if len(partial) > MAX_LINE_BYTES:
+                raise UserError(f"{content.name} has a line too long to be an entry or a query")
+            yield lines
+
+
+def numbered_lines(path: str) -> Iterator[tuple[int, bytes]]:
+    """Each line that is not blank, with its number and without the spaces around it."""
+    for number, line in enumerate(chain.from_iterable(line_batches(path)), 1):
+        if stripped := line.strip(b" \t"):
+            yield number, stripped
 
 
 def fields(line: bytes) -> list[bytes]:

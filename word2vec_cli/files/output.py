@@ -107,14 +107,14 @@ def _open_stream(path: str) -> IO[bytes]:
 
 
 @contextmanager
-def open_output(path: str) -> Iterator[IO[bytes]]:
+def open_output(path: str, compress: bool = True) -> Iterator[IO[bytes]]:
     """Writes to `path`, or standard output for "-", compressing if the name asks for it."""
     extension = os.path.splitext(path)[1][1:]
     with (
         _writing(path),
         _open_stream(path) if is_stream(path) else _replacing(os.path.realpath(path)) as file,
     ):
-        if extension not in COMPRESSIONS:
+        if not compress or extension not in COMPRESSIONS:
             yield file
             return
         from xopen import xopen

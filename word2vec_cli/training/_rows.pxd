@@ -30,26 +30,42 @@ cdef class Rows:
     cdef size_t stride
     cdef bint copy_all, count_all
 
-    # Slot 0 is a dummy, the hot rows follow, and then the others as they are met.
+    # Slot 0 is a dummy. Then come the hot rows or, with `copy_all`, rows as they are met.
     cdef Copy* copies
     cdef float* private
     cdef float* starts
     cdef int32_t hot_end, used, filled
-    cdef int32_t* index  # row -> slot, by open addressing
+    cdef int32_t* index  # row -> slot; hashed, unless it has a place for every row
+    cdef bint hashed
     cdef int index_bits
 
     cdef void begin_turn(self) noexcept nogil
     cdef void fill_new_copies(self) noexcept nogil
-    cdef int32_t cold_slot(self, uint32_t row) noexcept nogil
     cdef void publish(self, uint32_t part, uint32_t parts) noexcept nogil
     cdef void merge(self, uint32_t part, uint32_t parts, float rate) noexcept nogil
+
+    cdef inline int32_t slot_for(self, uint32_t row) noexcept nogil:
+        """The row's slot, which is the next free one if it has none yet."""
+        cdef uint32_t at = row
+        if self.hashed:
+            at = <uint32_t>(row * 0x9E3779B1U) >> (32 - self.index_bits)
+            while self.index[at] and self.copies[self.index[at]].row != row:
+                at = (at + 1) & ((1U << self.index_bits) - 1)
+        cdef int32_t slot = self.index[at], is_new = slot == 0
+        slot += is_new * self.used
+        self.index[at] = slot
+        self.copies[self.used].row, self.copies[self.used].touches = row, 0
+        self.used += is_new
+        return slot
 
     cdef inline float* use(self, uint32_t first, uint32_t index, uint32_t touches) noexcept nogil:
         """Where this worker is to read and write row `index` of the kind that starts at `first`."""
         cdef uint32_t row = first + index
-        cdef int32_t slot = self.hot_slots[first + min(index, self.hot_span)]
-        if self.copy_all and not slot:
-            slot = self.cold_slot(row)
+        cdef int32_t slot
+        if self.copy_all:
+            slot = self.slot_for(row)
+        else:
+            slot = self.hot_slots[first + min(index, self.hot_span)]
         if self.count_all and not slot:
             self.touch_counts[row] += touches
         self.copies[slot].touches += touches

@@ -56,13 +56,14 @@ cdef class Rows:
         self.weights, self.touch_counts = model.weights, model.touches
         self.size, self.stride = model.layout.size, model.layout.stride
         self.hot_slots, self.damping = sharing.hot_slots, sharing.damping._asdict()
-        self.copy_all, self.count_all = sharing.cold_copies > 0, sharing.count_all
+        self.copy_all, self.count_all = sharing.copies > 0, sharing.count_all
         self.hot_end = self.used = self.filled = 1 + len(sharing.hot_rows)
         words = model.layout.words
         self.hot_span = min((sharing.hot_rows % words).max(initial=0) + 1, words - 1)
-        self.index_bits = (2 * sharing.cold_copies + 1).bit_length()
+        self.index_bits = min(2 * sharing.copies + 1, model.layout.rows).bit_length()
+        self.hashed = model.layout.rows >> self.index_bits > 0
 
-        cdef size_t slots = self.hot_end + sharing.cold_copies
+        cdef size_t slots = self.hot_end + sharing.copies + 1
         self.arena = Arena()
         self.copies = <Copy*>self.arena.take(slots * sizeof(Copy))
         self.private = <float*>self.arena.take(slots * self.stride * sizeof(float))
@@ -77,16 +78,6 @@ cdef class Rows:
         for slot in range(self.hot_end):
             self.copies[slot].touches = 0
         self.used, self.filled = self.hot_end, 1
-
-    cdef int32_t cold_slot(self, uint32_t row) noexcept nogil:
-        cdef uint32_t at = <uint32_t>(row * 0x9E3779B1U) >> (32 - self.index_bits)
-        while self.index[at] and self.copies[self.index[at]].row != row:
-            at = (at + 1) & ((1U << self.index_bits) - 1)
-        if not self.index[at]:
-            self.index[at] = self.used
-            self.copies[self.used] = Copy(row, 0, 0)
-            self.used += 1
-        return self.index[at]
 
     cdef void fill_new_copies(self) noexcept nogil:
         """Copies in the rows that were given a slot, all together so that misses overlap."""

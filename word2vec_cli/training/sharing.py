@@ -25,10 +25,10 @@ class Damping(NamedTuple):
 
     @classmethod
     def of(cls, task: Task) -> "Damping":
-        inputs_per_output = 1 if task.settings.cbow else task.context_words
+        inputs_per_output = 1 if task.settings.cbow else min(task.context_words, TILE_INPUTS)
         return cls(
-            INPUT_PULL * inputs_per_output * task.outputs_per_word,
-            OUTPUT_PULL * min(inputs_per_output, TILE_INPUTS),
+            INPUT_PULL * task.context_words * task.outputs_per_word,
+            OUTPUT_PULL * inputs_per_output,
             task.layout.first_output,
         )
 
@@ -36,7 +36,7 @@ class Damping(NamedTuple):
 class Sharing(NamedTuple):
     hot_rows: NDArray[np.intp]  # copied at the start of every turn
     hot_slots: NDArray[np.int32]  # by row: its place in `hot_rows` from 1, or 0
-    cold_copies: int  # room to copy every other row that a turn touches; 0 leaves them shared
+    copies: int  # if not 0, room to copy every row that a turn touches, hot or not
     count_all: bool  # whether the model counts the touches of shared rows too
     damping: Damping
 
@@ -44,13 +44,13 @@ class Sharing(NamedTuple):
     def of(cls, task: Task, schedule: Schedule, copy_all: bool, count_all: bool) -> "Sharing":
         alone = schedule.workers == 1
         touches = task.touch_rates * schedule.turn_tokens
-        hot = np.flatnonzero(touches >= (np.inf if alone else HOT_TOUCHES))
+        hot = np.flatnonzero(touches >= (np.inf if alone or copy_all else HOT_TOUCHES))
         most = HOT_BYTES // (4 * task.layout.stride)
         hot = np.sort(hot[np.argsort(-touches[hot], kind="stable")[:most]])
         slots = np.zeros(task.layout.rows, np.int32)
         slots[hot] = np.arange(1, len(hot) + 1)
-        cold_copies = _most_rows_in_a_turn(task, schedule) if copy_all and not alone else 0
-        return cls(hot, slots, cold_copies, count_all, Damping.of(task))
+        copies = _most_rows_in_a_turn(task, schedule) if copy_all and not alone else 0
+        return cls(hot, slots, copies, count_all, Damping.of(task))
 
 
 def _most_rows_in_a_turn(task: Task, schedule: Schedule) -> int:

@@ -1,5 +1,6 @@
 """What every worker reads: the corpus, and the tables that sample and predict it."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -52,7 +53,7 @@ class Task:
         tokens: int,
         line_length: float,
     ) -> "Task":
-        """`line_length` is the length of the line that an average word is in, or more."""
+        """`line_length` is the length of the line that an average word is in."""
         layout = Layout.of(len(counts), settings)
         survives = survival(counts, settings.sample)
         keep = np.concatenate([[ALWAYS], np.ceil(survives[1:] * ALWAYS)]).astype(np.uint32)
@@ -88,9 +89,18 @@ class Task:
         )
 
     @property
+    def untrained_loss(self) -> float:
+        """The loss per predicted word when every score is 0."""
+        if self.settings.softmax:
+            return math.log(self.layout.words)
+        return self.outputs_per_word * math.log(2)
+
+    @property
     def work_per_token(self) -> float:
         """Roughly, the multiply-adds that a token costs."""
-        if self.settings.cbow:
+        if self.settings.softmax:
+            rows = 3.0 * self.layout.words
+        elif self.settings.cbow:
             rows = self.context_words + 3 * self.outputs_per_word
         else:
             rows = 3 * self.context_words * self.outputs_per_word

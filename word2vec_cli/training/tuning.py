@@ -6,8 +6,8 @@ from typing import NamedTuple
 from word2vec_cli._kernels import BATCH_STEPS, STEP_OUTPUTS
 from word2vec_cli.training.task import Task
 
-REUSE = 8
-RING_SETS = 61
+REUSE = 16
+RING_SETS = 31
 BATCH = BATCH_STEPS
 
 

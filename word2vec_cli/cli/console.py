@@ -1,0 +1,41 @@
+"""Standard output, standard error and exit statuses."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+
+from word2vec_cli.words import printable
+
+UNKNOWN_WORD = 1
+BAD_INPUT = 2
+
+# Called with the exit status once a failure has been reported.
+on_failure: list[Callable[[int], None]] = []
+
+
+class Interrupted(BaseException):
+    def __init__(self, signal: int) -> None:
+        self.signal = signal
+
+
+def note(message: str) -> None:
+    """One line on standard error. Whatever the message quotes cannot drive the terminal."""
+    erase = "\r\x1b[K" if sys.stderr.isatty() else ""  # a progress bar may hold the line
+    sys.stderr.buffer.write(f"{erase}{printable(message)}\n".encode())
+    sys.stderr.buffer.flush()
+
+
+def say(message: str) -> None:
+    note(f"word2vec: {message}")
+
+
+def write(data: bytes, flush: bool = True) -> None:
+    sys.stdout.buffer.write(data)
+    if flush:
+        sys.stdout.buffer.flush()
+
+
+@cache
+def on_terminal() -> bool:
+    return os.isatty(1)

@@ -1,0 +1,151 @@
+"""`word2vec similarity`, `word2vec vector` and `word2vec info`"""
+
+from array import array
+from collections.abc import Callable, Sequence
+
+import click
+
+from word2vec_cli.cli import queries
+from word2vec_cli.cli.console import BAD_INPUT, UNKNOWN_WORD, say, write
+from word2vec_cli.cli.formats import json_line, json_word, table, tsv, word_shower
+from word2vec_cli.cli.parsing import Command
+from word2vec_cli.errors import UserError
+from word2vec_cli.files.output import check_outputs
+from word2vec_cli.query.lookup import Lookup
+from word2vec_cli.query.search import Searcher
+from word2vec_cli.vectors._format import format_rows
+from word2vec_cli.vectors.read import open_vectors
+from word2vec_cli.vectors.write import STYLES
+from word2vec_cli.words import quoted, to_bytes
+
+# Takes a query's words, and gives its output and its exit status.
+Responder = Callable[[Lookup, Sequence[bytes], str], tuple[bytes, int]]
+
+
+def _run(
+    respond: Responder, name: str, path: str, words: Sequence[str], limit: int | None, style: str
+) -> int:
+    check_outputs([], [path, None if words else "-"])
+    lookup = Lookup(Searcher(open_vectors(path, limit)))
+    if words:
+        output, status = respond(lookup, [to_bytes(word) for word in words], style)
+        write(output)
+        return status
+    worst = 0
+    for lines in queries.query_lines(lookup.vectors, name):
+        lookup.refresh_suggestions()
+        for line in lines:
+            output, status = respond(lookup, lookup.split(line), style)
+            write(output, flush=False)
+            worst = max(worst, status)
+        write(b"")
+    return 0 if queries.is_interactive() else worst
+
+
+def _similarity(lookup: Lookup, words: Sequence[bytes], style: str) -> tuple[bytes, int]:
+    cosine, status = None, 0
+    if len(words) == 2:
+        _unknown, problems = lookup.check(words)
+        for problem in problems:
+            say(problem)
+            status = UNKNOWN_WORD
+        if not problems:
+            cosine = lookup.searcher.directions.cosine(*map(lookup.vectors.find, words))
+    elif words:
+        say(f"error: {quoted(b' '.join(words))}: a similarity takes two words")
+        status = BAD_INPUT
+    a, b = words if len(words) == 2 else (b" ".join(words), b"")
+    if style == "json":
+        rounded = cosine and round(cosine, 6)
+        return json_line({"a": json_word(a), "b": json_word(b), "cosine": rounded}), status
+    show, separator = word_shower(style), b"\t" if style == "tsv" else b"  "
+    number = b"" if cosine is None else b"%f" % cosine
+    return separator.join([show(a), show(b), number]) + b"\n" if words else b"", status
+
+
+def _values(lookup: Lookup, word: bytes) -> list[bytes] | None:
+    row = lookup.vectors.find(word)
+    if row < 0:
+        say(lookup.unknown_message(word))
+        return None
+    values = bytes(format_rows(lookup.vectors, array("q", [row]), STYLES["projector"]))
+    if b"n" in values:  # "nan" or "inf"
+        say(f"the vector of {quoted(word)} holds NaN or infinity")
+        return None
+    return values.split()
+
+
+def _vector(lookup: Lookup, words: Sequence[bytes], style: str) -> tuple[bytes, int]:
+    if not words and style == "json":
+        return json_line({"word": "", "vector": None}), 0
+    show, separator = word_shower(style), b"\t" if style == "tsv" else b" "
+    lines, status = [], 0
+    for word in words:
+        values = _values(lookup, word)
+        status = status if values else UNKNOWN_WORD
+        if style == "json":
+            numbers = values and list(map(float, values))
+            lines.append(json_line({"word": json_word(word), "vector": numbers}))
+        elif values:
+            lines.append(separator.join([show(word), *values]) + b"\n")
+    return b"".join(lines), status
+
+
+@click.command(cls=Command)
+@queries.vectors_argument
+@queries.words_argument
+@queries.limit_option
+@queries.format_option()
+def similarity(path: str, words: Sequence[str], limit: int | None, style: str) -> int:
+    """Show the cosine between two words.
+
+    With no words, it reads a pair from each line of standard input.
+
+    \b
+      word2vec similarity vectors.bin cat dog
+    """
+    if len(words) not in (0, 2):
+        raise UserError("a similarity takes two words, or none to read pairs from standard input")
+    return _run(_similarity, "similarity", path, words, limit, style)
+
+
+@click.command(cls=Command)
+@queries.vectors_argument
+@queries.words_argument
+@queries.limit_option
+@queries.format_option()
+def vector(path: str, words: Sequence[str], limit: int | None, style: str) -> int:
+    """Print words' stored vectors.
+
+    With no words, it reads them from standard input.
+
+    \b
+      word2vec vector vectors.bin cat --format json
+    """
+    return _run(_vector, "vector", path, words, limit, style)
+
+
+@click.command(cls=Command)
+@queries.vectors_argument
+@queries.limit_option
+@queries.format_option()
+def info(path: str, limit: int | None, style: str) -> int:
+    """Describe a vector file.
+
+    \b
+      word2vec info vectors.bin
+    """
+    vectors = open_vectors(path, limit)
+    facts = {
+        "format": vectors.format,
+        "rows": len(vectors),
+        "size": vectors.size,
+        "repeated": len(vectors) - len(vectors.words),
+    }
+    first = [json_word(vectors.word(row)) for row in range(min(len(vectors), 10))]
+    rows = [*((name, str(value)) for name, value in facts.items()), ("first", " ".join(first))]
+    if style == "json":
+        write(json_line(facts | {"first": first}))
+    else:
+        write(table(rows, left=2) if style == "table" else tsv(rows))
+    return 0

@@ -1,0 +1,120 @@
+"""Checks flags before Click sees them, because it would split a mistyped one into letters."""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import click
+
+from word2vec_cli.errors import UserError, warn
+
+HELP_FLAGS = ("-h", "-help", "--help")
+LITERAL_WORDS = "word2vec.literal_words"  # in ctx.meta: how many arguments followed `--`
+
+
+def nearest_hint(name: str, known: Iterable[str], otherwise: str = "see --help") -> str:
+    from difflib import get_close_matches
+
+    bare = {each.lstrip("-"): each for each in known}
+    close = get_close_matches(name.lstrip("-"), bare, n=1, cutoff=0.7)
+    return f"did you mean {bare[close[0]]}?" if close else otherwise
+
+
+def _is_flag(argument: str) -> bool:
+    return argument.startswith("-") and argument != "-" and " " not in argument.partition("=")[0]
+
+
+class Command(click.Command):
+    """Every flag takes one dash or two."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:
+            args = self._checked(ctx, deque(args))
+        return super().parse_args(ctx, args)
+
+    def _checked(self, ctx: click.Context, rest: deque[str]) -> list[str]:
+        options = {
+            option.opts[0].lstrip("-"): option
+            for option in self.params
+            if isinstance(option, click.Option)
+        }
+        flags: list[str] = []
+        positional = []
+        while rest and rest[0] != "--":
+            argument = rest.popleft()
+            name, equals, value = argument.partition("=")
+            if not _is_flag(argument):
+                positional.append(argument)
+            elif argument in HELP_FLAGS:
+                return ["--help"]
+            elif option := options.get(name.removeprefix("-").removeprefix("-")):
+                rest.extendleft([value] if equals else [])
+                flags += self._take(option, rest)
+            else:
+                known = [option.opts[0] for option in options.values()]
+                raise UserError(f"unknown flag {name}; {self._hint(name, known)}")
+        ctx.meta[LITERAL_WORDS] = max(len(rest) - 1, 0)
+        return [*flags, "--", *positional, *list(rest)[1:]]
+
+    def _take(self, option: click.Option, rest: deque[str]) -> list[str]:
+        count = 0 if option.is_flag else option.nargs
+        if len(rest) < count:
+            raise UserError(f"{option.opts[0]} needs a value; see --help")
+        return [option.opts[0], *(rest.popleft() for _ in range(count))]
+
+    def _hint(self, name: str, known: list[str]) -> str:
+        if any(parameter.name == "words" for parameter in self.params):
+            literal = "--positive or --negative" if "--positive" in known else ""
+            cure = f"if it is a word, put it after {literal or '--'}"
+            return nearest_hint(name, known, cure + " (or after -- in distance)" * bool(literal))
+        return nearest_hint(name, known)
+
+
+class OriginalCommand(Command):
+    """As in the original tools, the first of a repeated flag wins. `-train` takes many paths."""
+
+    def _checked(self, ctx: click.Context, rest: deque[str]) -> list[str]:
+        self._seen: set[click.Option] = set()
+        return super()._checked(ctx, rest if rest else deque(["--help"]))
+
+    def _take(self, option: click.Option, rest: deque[str]) -> list[str]:
+        taken = super()._take(option, rest)
+        if taken[1] in (other.opts[0] for other in self.params):
+            raise UserError(f"{taken[0]} needs a value, but {taken[1]} follows it")
+        while option.multiple and rest and not _is_flag(rest[0]):
+            taken += [option.opts[0], rest.popleft()]
+        if option in self._seen and not option.multiple:
+            warn(f"{taken[0]} is given twice; the first wins, and {taken[1]} is ignored")
+            return []
+        self._seen.add(option)
+        return taken
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Passes on only the flags that were given, because defaults can depend on others."""
+        ctx.params = {name: value for name, value in ctx.params.items() if value is not None}
+        return super().invoke(ctx)
+
+
+class Switch(click.ParamType):  # type: ignore[type-arg,unused-ignore]
+    name = "0|1"
+
+    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> bool:
+        if value not in ("0", "1", False, True):
+            self.fail(f"{value!r} is not 0 or 1", param, ctx)
+        return value in ("1", True)
+
+
+SWITCH = Switch()
+FILE = click.Path(readable=False, allow_dash=True)
+
+
+def with_flags(flags: list[tuple[str, Any, str]]) -> Callable[[Any], Any]:
+    """Declares -train, and a (name, type, help) list of flags in the original's style."""
+
+    def decorate(function: Any) -> Any:
+        for name, kind, text in reversed(flags):
+            function = click.option(name, name[1:].replace("-", "_"), type=kind, help=text)(function)
+        text = "The text: files or folders, plain or compressed; - is standard input."
+        return click.option("-train", "train", type=FILE, multiple=True, required=True, help=text)(function)
+
+    return decorate

@@ -1,0 +1,88 @@
+"""What training shows while it runs: a bar on a terminal, a line an epoch, and the -log file."""
+
+import json
+import sys
+from contextlib import ExitStack
+from typing import IO, Any
+
+from word2vec_cli.cli.console import note
+from word2vec_cli.corpus.vocabulary import Vocabulary
+from word2vec_cli.files.output import open_log
+from word2vec_cli.training.checkpoint import Progress
+from word2vec_cli.training.epochs import EpochReport
+from word2vec_cli.training.job import Job
+from word2vec_cli.training.task import Task
+
+
+class TrainingReport(ExitStack):
+    def __init__(self, job: Job, level: int, log_path: str | None) -> None:
+        super().__init__()
+        self._job, self._level, self._log_path = job, level, log_path
+        self._log: IO[bytes] | None = None
+        self._bar: Any = None
+        self._tokens = self._epochs = self._first_epoch = 0
+        self.callback(self._close_bar)
+
+    def _note(self, message: str) -> None:
+        if self._level > 0:
+            note(message)
+
+    def _open_bar(self, **options: Any) -> None:
+        if self._level > 1 and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            self._bar = tqdm(leave=False, unit_scale=True, dynamic_ncols=True, **options)
+
+    def _close_bar(self) -> None:
+        if self._bar is not None:
+            self._bar.close()
+        self._bar = None
+
+    def counting(self) -> None:
+        self._open_bar(desc="Counting", unit="B")
+
+    def counted(self, size: int) -> None:
+        if self._bar is not None:
+            self._bar.update(size)
+
+    def chose(self, vocabulary: Vocabulary) -> None:
+        self._close_bar()
+        self._note(
+            f"Vocabulary: {len(vocabulary):,} words; corpus: {vocabulary.corpus_words:,} words, "
+            f"{vocabulary.corpus_distinct:,} distinct"
+        )
+        if not (self._job.output or self._job.checkpoint or self._job.save_vocab):
+            self._note("Nothing was trained, because there is no -output")
+
+    def training(self, task: Task, progress: Progress) -> None:
+        self._tokens, self._epochs = task.tokens, task.settings.iter
+        self._first_epoch = min(progress.epoch, 1)
+        if self._log_path:
+            self._log = self.enter_context(open_log(self._log_path, append=bool(self._job.resume)))
+        self._open_bar(
+            total=self._words_after(self._epochs),
+            initial=self._words_after(progress.epoch - 1 + progress.done / progress.length),
+            unit=" words",
+            bar_format="{percentage:3.0f}%|{bar}| {rate_fmt}{postfix}, {remaining} left",
+        )
+
+    def _words_after(self, epochs: float) -> int:
+        return int((epochs + 1 - self._first_epoch) * self._tokens)
+
+    def trained(self, epochs_done: float, loss: float) -> None:
+        if self._bar is not None:
+            self._bar.set_postfix_str(f"loss {loss:.4f}", refresh=False)
+            self._bar.update(self._words_after(epochs_done) - self._bar.n)
+
+    def finished_epoch(self, report: EpochReport) -> None:
+        name = f"Epoch {report.epoch}/{self._epochs}" if report.epoch else "Warm-up"
+        self._note(f"{name}: loss {report.loss:.4f}, {report.words_per_second:,.0f} words/s")
+        if self._log and report.epoch:
+            self._log.write(json.dumps(report._asdict()).encode() + b"\n")
+            self._log.flush()
+
+    def saved_on_signal(self) -> None:
+        self._note(f"Stopped; to go on, add: -resume {self._job.checkpoint}")
+
+    def exchanged(self, bytes_per_word: float) -> None:
+        self._note(f"Each rank exchanged {bytes_per_word:.1f} bytes of rows per trained word")

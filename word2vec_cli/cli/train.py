@@ -1,0 +1,84 @@
+"""`word2vec train`"""
+
+from typing import Any
+
+import click
+
+from word2vec_cli.cli.console import on_failure
+from word2vec_cli.cli.parsing import FILE, SWITCH, OriginalCommand, with_flags
+
+FLAGS: list[tuple[str, Any, str]] = [
+    ("-output", FILE, "Where the vectors go; - is standard output. Without it, only count words."),
+    ("-binary", SWITCH, "Write binary vectors, not text. [0]"),
+    ("-size", int, "Numbers in a vector. [100]"),
+    ("-window", int, "Most words on each side that count as context; 0 is the whole line. [5]"),
+    ("-sample", float, "Thin out words that are more frequent than this; 0 keeps all. [1e-3]"),
+    ("-cbow", SWITCH, "1 for CBOW, 0 for skip-gram. [1]"),
+    ("-negative", int, "Negative samples for each prediction. [5]"),
+    ("-hs", SWITCH, "Hierarchical softmax. Add -negative 0 to use it alone. [0]"),
+    ("-iter", int, "Epochs. [5]"),
+    ("-alpha", float, "The first learning rate. [0.05 CBOW, 0.025 skip-gram]"),
+    ("-min-count", int, "Leave out words that are rarer than this. [5]"),
+    ("-threads", int, "Threads. [the CPUs that this process may use]"),
+    ("-classes", click.IntRange(0), "Write this many k-means word classes, not vectors. [0]"),
+    ("-save-vocab", FILE, "Write the words and their counts."),
+    ("-read-vocab", FILE, "Train exactly these words, in this order."),
+    ("-debug", int, "0 is silent, 1 a line an epoch, 2 a progress bar on a terminal. [2]"),
+    ("-preset", click.Choice(["fast", "best"]), "Measured sets of flags; a flag beside it wins."),
+    ("-tokenize", SWITCH, "Lower-case the text and split off punctuation first. [0]"),
+    ("-max-vocab", int, "Keep only this many of the most frequent words. [all]"),
+    ("-seed", int, "With one thread, a seed always gives the same bytes. [1]"),
+    ("-deterministic", SWITCH, "The same bytes on any number of cores; -threads is then 8. [0]"),
+    ("-checkpoint", FILE, "Save the state here each epoch, every 9 minutes, and on Ctrl-C."),
+    ("-resume", FILE, "Go on from a checkpoint, on the same corpus."),
+    ("-init", FILE, "Start from a checkpoint or any vector file, and add the new words."),
+    ("-freeze", SWITCH, "Keep the vectors from -init as they are. [0]"),
+    ("-log", FILE, "Write each epoch's loss as a line of JSON."),
+    ("-vectors", click.Choice(["input", "output", "sum"]), "Which matrix is written. [input]"),
+    ("-center", SWITCH, "Subtract the mean vector before writing. [0]"),
+    ("-softmax", SWITCH, "The exact softmax, in place of -negative and -hs. [0]"),
+    ("-ns-exponent", float, "Negatives are drawn by count to this power. [0.75]"),
+    ("-fixed-window", SWITCH, "Always use the full window. [0]"),
+    ("-mpi", SWITCH, "Train across the ranks that mpiexec started. [0]"),
+]
+
+
+@click.command(cls=OriginalCommand)
+@with_flags(FLAGS)
+def train(
+    binary: bool = False, classes: int = 0, debug: int = 2, mpi: bool = False, **options: Any
+) -> None:
+    """Learn word vectors from text.
+
+    Every flag takes one dash or two.
+
+    \b
+      word2vec -train corpus.txt -output vectors.bin -binary 1
+      word2vec -train books/ -tokenize 1 -preset best -output vectors.txt
+    """
+    from word2vec_cli.cli.progress import TrainingReport
+    from word2vec_cli.cluster import Cluster
+    from word2vec_cli.query.classes import word_classes
+    from word2vec_cli.training.job import Job, run
+    from word2vec_cli.training.mpi import MpiCluster
+    from word2vec_cli.training.results import save_classes, save_vectors
+    from word2vec_cli.training.settings import SETTING_NAMES
+
+    flags = {name: options.pop(name) for name in SETTING_NAMES if name in options}
+    cluster = MpiCluster() if mpi else Cluster()
+    on_failure.append(cluster.abort)
+    if isinstance(cluster, MpiCluster):
+        flags.setdefault("threads", cluster.cpus_per_rank())
+    job = Job(flags=flags, **options)
+    leader = cluster.rank == 0
+    report = TrainingReport(job, debug * leader, job.log if leader else None)
+    with report:
+        result = run(job, cluster, report)
+    if result and job.output and leader:
+        words, matrix = result.vocabulary.words, result.model.finish(result.settings)
+        if classes:
+            found = word_classes(matrix, min(classes, len(words)), result.settings.threads)
+            save_classes(words, found, job.output)
+        else:
+            save_vectors(words, matrix, job.output, binary)
+    cluster.finish()

@@ -1,0 +1,265 @@
+"""Exact nearest neighbours: score a block of rows, then keep each query's best in a heap."""
+
+cimport cython
+from libc.math cimport INFINITY, isnan, sqrt
+from libc.stdint cimport int64_t, uint8_t
+from libc.stdlib cimport qsort
+from libc.string cimport memcpy
+
+from word2vec_cli._kernels cimport W2V_PANEL, active_kernels, w2v_kernels, w2v_search
+from word2vec_cli._memory cimport Arena
+from word2vec_cli.vectors._vectors cimport Vectors
+
+
+cdef enum:
+    BLOCK_ROWS = 96
+
+PANEL = W2V_PANEL
+# Levy and Goldberg's guard against dividing by zero.
+cdef double COSMUL_EPSILON = 0.001
+# A sum of unit vectors that is shorter than this is rounding noise.
+cdef double SHORTEST_SUM = 1e-5
+
+
+cdef struct Match:
+    float score
+    int row
+
+
+cdef inline bint worse(Match a, Match b) noexcept nogil:
+    return (a.score < b.score) | ((a.score == b.score) & (a.row > b.row))
+
+
+cdef int best_first(const void* a, const void* b) noexcept nogil:
+    return worse((<Match*>a)[0], (<Match*>b)[0]) - worse((<Match*>b)[0], (<Match*>a)[0])
+
+
+cdef inline void offer(Match* heap, int size, Match match) noexcept nogil:
+    """The heap's root is its worst match, which a better one replaces."""
+    cdef int at = 0, child = 1
+    if not worse(heap[0], match):
+        return
+    while child < size:
+        child += worse(heap[min(child + 1, size - 1)], heap[child])
+        if not worse(heap[child], match):
+            break
+        heap[at] = heap[child]
+        at, child = child, 2 * child + 1
+    heap[at] = match
+
+
+@cython.final
+cdef class Directions:
+    """Rows as unit vectors. Each row's length is measured when it is first needed."""
+
+    cdef Vectors vectors
+    cdef const w2v_kernels* kernels
+    cdef Arena arena
+    cdef float* inverse_norms
+
+    def __init__(self, Vectors vectors):
+        self.vectors, self.kernels, self.arena = vectors, active_kernels(), Arena()
+        self.inverse_norms = <float*>self.arena.take(vectors.count * sizeof(float))
+
+    cdef inline float inverse_norm(self, Py_ssize_t row) noexcept nogil:
+        if self.inverse_norms[row] == 0:
+            self.inverse_norms[row] = self.kernels.inverse_norm(
+                self.vectors.values(row), self.vectors.size
+            )
+        return self.inverse_norms[row]
+
+    cdef inline double component(self, Py_ssize_t row, int d) noexcept nogil:
+        cdef float value
+        memcpy(&value, self.vectors.values(row) + 4 * d, 4)
+        return <double>value * self.inverse_norm(row)
+
+    cdef double add_up(self, terms, double* total) except -1:
+        """Fills `total` with the sum of the (row, sign) terms, and returns its length."""
+        cdef Py_ssize_t row
+        cdef double sign, squares = 0
+        cdef int d
+        for d in range(self.vectors.size):
+            total[d] = 0
+        for row, sign in terms:
+            for d in range(self.vectors.size):
+                total[d] += sign * self.component(row, d)
+        for d in range(self.vectors.size):
+            squares += total[d] * total[d]
+        return sqrt(squares)
+
+    def has_direction(self, Py_ssize_t row):
+        """False for a row of zeros, or one with NaN or infinity."""
+        return not isnan(self.inverse_norm(row))
+
+    def rows_without_direction(self):
+        """Among the rows that have been measured."""
+        cdef Py_ssize_t row
+        return [row for row in range(self.vectors.count) if isnan(self.inverse_norms[row])]
+
+    def cancel_out(self, terms):
+        cdef bytearray total = bytearray(self.vectors.size * sizeof(double))
+        return self.add_up(terms, <double*><char*>total) < SHORTEST_SUM
+
+    def cosine(self, Py_ssize_t a, Py_ssize_t b):
+        cdef double total = 0
+        cdef int d
+        for d in range(self.vectors.size):
+            total += self.component(a, d) * self.component(b, d)
+        return total
+
+
+@cython.final
+cdef class Panels:
+    """Queries as the kernel takes them: unit columns, PANEL of them side by side.
+
+    An additive query is one column. A multiplicative one is a column for each term.
+    """
+
+    cdef Directions directions
+    cdef Arena arena
+    cdef float* columns
+    cdef int column_count, query_count, size
+    cdef bint multiply
+    cdef int* first_column  # by query
+    cdef int* end_column
+    cdef bint* negative  # by column
+
+    def __init__(self, Directions directions, list queries, bint multiply):
+        self.directions, self.multiply, self.size = directions, multiply, directions.vectors.size
+        self.query_count, self.arena = len(queries), Arena()
+        # A query's terms share a panel, so up to half of the room may stay empty.
+        cdef size_t room = (2 * sum(map(len, queries)) if multiply else len(queries)) + W2V_PANEL
+        self.columns = <float*>self.arena.take(room * self.size * sizeof(float))
+        self.negative = <bint*>self.arena.take(room * sizeof(bint))
+        self.first_column = <int*>self.arena.take(len(queries) * sizeof(int))
+        self.end_column = <int*>self.arena.take(len(queries) * sizeof(int))
+        cdef double* total = <double*>self.arena.take(self.size * sizeof(double))
+        cdef Py_ssize_t query
+        for query, terms in enumerate(queries):
+            if multiply and self.column_count % W2V_PANEL + len(terms) > W2V_PANEL:
+                self.column_count += W2V_PANEL - self.column_count % W2V_PANEL
+            self.first_column[query] = self.column_count
+            if multiply:
+                for row, sign in terms:
+                    self.negative[self.column_count] = sign < 0
+                    self.add_column([(row, 1)], total)
+            else:
+                self.add_column(terms, total)
+            self.end_column[query] = self.column_count
+
+    cdef int add_column(self, terms, double* total) except -1:
+        cdef double length = self.directions.add_up(terms, total)
+        cdef int lane = self.column_count % W2V_PANEL, d
+        cdef float* panel = self.columns + <size_t>(self.column_count - lane) * self.size
+        for d in range(self.size):
+            panel[d * W2V_PANEL + lane] = total[d] / length
+        self.column_count += 1
+        return 0
+
+    cdef float product(self, int query, const float* cosines) noexcept nogil:
+        """3CosMul: with s = (1 + cosine) / 2, the positive terms' s over the negative terms' s."""
+        cdef double products[2]
+        cdef int column
+        products[0] = products[1] = 1
+        for column in range(self.first_column[query], self.end_column[query]):
+            products[self.negative[column]] *= (1 + cosines[column % W2V_PANEL]) / 2
+        return products[0] / (products[1] + COSMUL_EPSILON)
+
+
+@cython.final
+cdef class Ranking:
+    """Each query's best `top` rows, among those that one thread has scanned."""
+
+    cdef Panels panels
+    cdef Arena arena
+    cdef int top
+    cdef Match* heaps
+    cdef float* thresholds  # by column
+    cdef float* scores
+
+    def __init__(self, Panels panels, int top):
+        cdef Py_ssize_t i, columns = panels.column_count + W2V_PANEL
+        self.panels, self.top, self.arena = panels, top, Arena()
+        self.heaps = <Match*>self.arena.take(<size_t>panels.query_count * top * sizeof(Match))
+        self.thresholds = <float*>self.arena.take(columns * sizeof(float))
+        self.scores = <float*>self.arena.take(BLOCK_ROWS * W2V_PANEL * sizeof(float))
+        for i in range(<Py_ssize_t>panels.query_count * top):
+            self.heaps[i] = Match(-INFINITY, -1)
+        for i in range(columns):
+            self.thresholds[i] = -INFINITY if i < panels.column_count else INFINITY
+
+    def scan(self, int64_t first, int64_t end, const int64_t[::1] among):
+        """Scans rows `first` to `end`, or those places in `among` if it is not None."""
+        cdef Directions directions = self.panels.directions
+        cdef const char* rows[BLOCK_ROWS]
+        cdef int row_numbers[BLOCK_ROWS]
+        cdef float inverse_norms[BLOCK_ROWS]
+        cdef uint8_t promising[BLOCK_ROWS]
+        cdef bint every_row = among is None
+        cdef int i, column, query
+        cdef w2v_search search = w2v_search(
+            &rows[0], &inverse_norms[0], 0, self.panels.size, NULL, 0, NULL, self.scores,
+            &promising[0],
+        )
+        with nogil:
+            while first < end:
+                search.row_count = min(end - first, BLOCK_ROWS)
+                for i in range(search.row_count):
+                    row_numbers[i] = first + i if every_row else among[first + i]
+                    rows[i] = directions.vectors.values(row_numbers[i])
+                    inverse_norms[i] = directions.inverse_norm(row_numbers[i])
+                column = query = 0
+                while column < self.panels.column_count:
+                    search.queries = self.panels.columns + <size_t>column * search.size
+                    search.query_count = min(self.panels.column_count - column, W2V_PANEL)
+                    search.thresholds = self.thresholds + column
+                    directions.kernels.cosines(&search)
+                    if self.panels.multiply:
+                        query = self.keep_products(&search, row_numbers, query, column)
+                    else:
+                        self.keep_cosines(&search, row_numbers, column)
+                    column += W2V_PANEL
+                first += search.row_count
+
+    cdef void keep_cosines(self, w2v_search* search, const int* rows, int column) noexcept nogil:
+        cdef int i, lane
+        cdef Match* heap
+        cdef const float* scores
+        for i in range(search.row_count):
+            scores = search.scores + i * W2V_PANEL
+            for lane in range(search.query_count if search.promising[i] else 0):
+                if scores[lane] > search.thresholds[lane]:
+                    heap = self.heaps + <size_t>(column + lane) * self.top
+                    offer(heap, self.top, Match(scores[lane], rows[i]))
+                    self.thresholds[column + lane] = heap[0].score
+
+    cdef int keep_products(
+        self, w2v_search* search, const int* rows, int query, int column
+    ) noexcept nogil:
+        """Returns the first query of the next panel."""
+        cdef int i
+        cdef float score
+        while query < self.panels.query_count:
+            if self.panels.first_column[query] >= column + W2V_PANEL:
+                break
+            for i in range(search.row_count):
+                score = self.panels.product(query, search.scores + i * W2V_PANEL)
+                offer(self.heaps + <size_t>query * self.top, self.top, Match(score, rows[i]))
+            query += 1
+        return query
+
+    def absorb(self, Ranking other):
+        cdef Py_ssize_t i
+        for i in range(<Py_ssize_t>self.panels.query_count * self.top):
+            offer(self.heaps + i // self.top * self.top, self.top, other.heaps[i])
+
+    def take_best(self, int query, excluded, int count):
+        """The query's best (row, score) pairs, in order. It can be asked only once."""
+        cdef Match* heap = self.heaps + <size_t>query * self.top
+        cdef Match match
+        cdef list best = []
+        qsort(heap, self.top, sizeof(Match), best_first)
+        for match in heap[:self.top]:
+            if match.row >= 0 and len(best) < count and match.row not in excluded:
+                best.append((match.row, match.score))
+        return best

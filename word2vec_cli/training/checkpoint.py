@@ -1,0 +1,101 @@
+"""Checkpoint files. docs/formats.md describes the layout."""
+
+import json
+import os
+import struct
+import zlib
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from word2vec_cli.errors import UserError
+from word2vec_cli.files.kinds import CHECKPOINT_MAGIC
+from word2vec_cli.files.output import open_output
+from word2vec_cli.files.scratch import map_file
+from word2vec_cli.training.model import BLOCK_ROWS, Layout, Model
+from word2vec_cli.training.settings import Settings
+
+VERSION = 1
+_LENGTHS = struct.Struct("<IQQ")  # the version, then the bytes of the header and of the words
+_CHECKSUM = struct.Struct("<I")
+
+
+@dataclass
+class Progress:
+    """How far a run has come, and what it needs besides the weights to go on."""
+
+    epoch: int = 1  # 0 is the warm-up that fits output rows to vectors from -init
+    done: int = 0  # of this epoch's `length` places
+    length: int = 1
+    loss: float = 0  # summed over this epoch's predictions so far
+    predictions: int = 0
+    old_words: int = 0  # the first words, which came from -init
+    ranks: int = 1
+    corpus: str = ""  # a fingerprint of the word ids
+
+
+class Checkpoint(NamedTuple):
+    settings: Settings
+    progress: Progress
+    words: list[bytes]
+    values: NDArray[np.float32]  # laid out as a model's, mapped from the file
+
+
+def _parts(
+    settings: Settings, progress: Progress, words: Iterable[bytes], model: Model
+) -> Iterator[bytes]:
+    header = json.dumps({"settings": asdict(settings), "progress": asdict(progress)}).encode()
+    joined = b"\n".join(words)
+    yield CHECKPOINT_MAGIC + _LENGTHS.pack(VERSION, len(header), len(joined)) + header + joined
+    for first in range(0, len(model.values), BLOCK_ROWS):
+        yield model.values[first : first + BLOCK_ROWS].tobytes()
+
+
+def save_checkpoint(
+    path: str, settings: Settings, progress: Progress, words: Iterable[bytes], model: Model
+) -> None:
+    checksum = 0
+    with open_output(path, compress=False) as file:
+        for part in _parts(settings, progress, words, model):
+            file.write(part)
+            checksum = zlib.crc32(part, checksum)
+        file.write(_CHECKSUM.pack(checksum))
+
+
+def is_checkpoint(path: str) -> bool:
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        return file.read(len(CHECKPOINT_MAGIC)) == CHECKPOINT_MAGIC
+
+
+def load_checkpoint(path: str) -> Checkpoint:
+    if not os.path.exists(path):
+        raise UserError(f"cannot read {path}: there is no such file")
+    if not is_checkpoint(path):
+        raise UserError(f"{path} is not a checkpoint; to start from a vector file, use -init")
+    with open(path, "rb") as file:
+        data = memoryview(map_file(file.fileno()))
+    try:
+        return _decode(path, data)
+    except (ValueError, TypeError, KeyError, OverflowError, struct.error):
+        raise UserError(f"{path} is damaged or cut short; use an earlier copy") from None
+
+
+def _decode(path: str, data: memoryview) -> Checkpoint:
+    version, header_bytes, word_bytes = _LENGTHS.unpack_from(data, len(CHECKPOINT_MAGIC))
+    content = data[: -_CHECKSUM.size]
+    if _CHECKSUM.pack(zlib.crc32(content)) != data[-_CHECKSUM.size :]:
+        raise ValueError("wrong checksum")
+    if version != VERSION:
+        raise UserError(f"{path} is a version {version} checkpoint; upgrade word2vec to read it")
+    body = content[len(CHECKPOINT_MAGIC) + _LENGTHS.size :]
+    header = json.loads(bytes(body[:header_bytes]))
+    words = bytes(body[header_bytes : header_bytes + word_bytes]).split(b"\n")
+    settings = Settings(**header["settings"])
+    values = np.frombuffer(body[header_bytes + word_bytes :], "<f4")
+    shape = Layout.of(len(words), settings).rows, settings.size
+    return Checkpoint(settings, Progress(**header["progress"]), words, values.reshape(shape))

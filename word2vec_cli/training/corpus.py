@@ -1,0 +1,95 @@
+"""From the text that a job names to a vocabulary and this process's word ids."""
+
+import hashlib
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from word2vec_cli.cluster import Cluster
+from word2vec_cli.corpus.encode import Encoder
+from word2vec_cli.corpus.vocabulary import Census, Selection, Vocabulary
+from word2vec_cli.errors import UserError
+from word2vec_cli.files.text import read_text
+from word2vec_cli.training.settings import Settings
+
+SHARED_BLOCK_BYTES = 1 << 16  # ranks take blocks by turns, so each sees every part of the text
+SCAN_TOKENS = 1 << 20
+
+
+class Corpus(NamedTuple):
+    vocabulary: Vocabulary
+    ids: NDArray[np.uint32]
+
+
+class Lines(NamedTuple):
+    """Line lengths, counting only the words of the vocabulary."""
+
+    longest: int
+    typical: float  # the length of the line that an average word is in
+
+
+def _own_blocks(paths: Sequence[str], cluster: Cluster) -> Iterator[tuple[int, bytes]]:
+    if cluster.size == 1:
+        return enumerate(read_text(paths))
+    blocks = enumerate(read_text(paths, SHARED_BLOCK_BYTES))
+    return (block for block in blocks if block[0] % cluster.size == cluster.rank)
+
+
+def read_corpus(
+    paths: Sequence[str],
+    settings: Settings,
+    selection: Selection,
+    cluster: Cluster,
+    on_bytes: Callable[[int], None],
+    keep_ids: bool,
+) -> Corpus:
+    with Encoder(settings.threads, settings.tokenize, keep_ids) as encoder:
+        censuses = cluster.gather(encoder.count(_own_blocks(paths, cluster), on_bytes))
+        chosen = selection.choose(reduce(Census.absorb, censuses)) if censuses else None
+        vocabulary = cluster.broadcast(chosen)
+        _check_words(vocabulary, selection, least=2 if keep_ids else 1)
+        ids = encoder.ids(vocabulary.words) if keep_ids else np.empty(0, np.uint32)
+    return Corpus(vocabulary, ids)
+
+
+def _check_words(vocabulary: Vocabulary, selection: Selection, least: int) -> None:
+    if not vocabulary.corpus_words:
+        raise UserError("the corpus is empty: it has no words; check what -train names")
+    present = np.count_nonzero(vocabulary.counts[1:])
+    if present >= least:
+        return
+    if vocabulary.corpus_distinct == 1:
+        cause = "training needs at least two distinct words"
+    elif selection.listed is not None:
+        cause = f"{present} of them are in the vocabulary given; check -read-vocab or -resume"
+    elif selection.max_words == 1:
+        cause = "training needs at least two; raise -max-vocab"
+    else:
+        cause = f"{present} reach -min-count {selection.min_count}; lower -min-count"
+    raise UserError(
+        f"the corpus has {vocabulary.corpus_words:,} words, "
+        f"{vocabulary.corpus_distinct:,} distinct; {cause}"
+    )
+
+
+def measure_lines(corpus: Corpus, whole: bool) -> Lines:
+    """Unless `whole` is asked for, it stops at the first stretch that has a line of two words."""
+    longest = squares = words = open_line = 0
+    for first in range(0, len(corpus.ids), SCAN_TOKENS):
+        ids = corpus.ids[first : first + SCAN_TOKENS]
+        ids = ids[ids != len(corpus.vocabulary)]
+        lengths = np.diff(np.flatnonzero(ids == 0), prepend=-1 - open_line, append=len(ids)) - 1
+        open_line, closed = int(lengths[-1]), lengths[:-1].astype(np.float64)
+        longest = max(longest, int(lengths.max()))
+        squares, words = squares + int(closed @ closed), words + int(closed.sum())
+        if longest > 1 and not whole:
+            break
+    return Lines(longest, (squares + open_line**2) / max(words + open_line, 1))
+
+
+def fingerprint(corpus: Corpus, cluster: Cluster) -> str:
+    parts = cluster.share(hashlib.sha256(corpus.ids.data).digest())
+    return hashlib.sha256(b"%b%d" % (b"".join(parts), corpus.vocabulary.corpus_distinct)).hexdigest()

@@ -1,0 +1,152 @@
+"""The main thread's loop. It hands the team short stretches of work, and between them reports
+progress, watches for divergence, hears signals and saves checkpoints."""
+
+import math
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from typing import NamedTuple, Protocol
+
+from word2vec_cli.cluster import Cluster
+from word2vec_cli.errors import UserError
+from word2vec_cli.training.checkpoint import Progress
+from word2vec_cli.training.model import Model
+from word2vec_cli.training.schedule import Epoch, rate_at
+from word2vec_cli.training.task import Task
+from word2vec_cli.training.teams import Loss, Team
+
+STRETCH_SECONDS = 0.25
+CHECKPOINT_SECONDS = 540
+# Trained weights stay in single digits.
+LARGEST_WEIGHT = 1000.0
+
+
+class EpochReport(NamedTuple):
+    epoch: int
+    loss: float
+    alpha: float
+    words_per_second: float
+
+
+class Observer(Protocol):
+    def trained(self, epochs_done: float, loss: float) -> None: ...
+    def finished_epoch(self, report: EpochReport) -> None: ...
+    def saved_on_signal(self) -> None: ...
+
+
+@contextmanager
+def _signals_held(heard: list[int]) -> Iterator[None]:
+    """Notes Ctrl-C and SIGTERM in `heard`, and acts on them only on the way out."""
+    numbers = [
+        number
+        for number in (signal.SIGINT, signal.SIGTERM)
+        if signal.getsignal(number) != signal.SIG_IGN
+    ]
+    previous = [signal.signal(number, lambda got, _: heard.append(got)) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, previous, strict=True):
+            signal.signal(number, handler)
+    if heard:
+        signal.raise_signal(heard[0])
+
+
+def _largest_weight(model: Model) -> float:
+    return max(float(model.weights.max()), -float(model.weights.min()))
+
+
+class EpochRunner:
+    def __init__(
+        self,
+        task: Task,
+        model: Model,
+        team: Team,
+        cluster: Cluster,
+        observer: Observer,
+        save: Callable[[Progress], None] | None,
+    ) -> None:
+        self._task, self._model, self._team, self._cluster = task, model, team, cluster
+        self._observer, self._save = observer, save
+        self._steps = 1  # in a stretch
+        self._saved_at = time.monotonic()
+        self._signals: list[int] = []
+        self._weight_limit = LARGEST_WEIGHT
+
+    def run(self, progress: Progress) -> None:
+        if progress.old_words:
+            self._weight_limit *= max(1, _largest_weight(self._model))
+        progress.done = progress.done * self._team.length // progress.length
+        progress.length = self._team.length
+        with _signals_held(self._signals) if self._save else nullcontext():
+            while progress.epoch <= self._task.settings.iter:
+                if not self._run_epoch(progress):
+                    return
+        self._settle()
+
+    def _plan(self, progress: Progress) -> Epoch:
+        settings, number = self._task.settings, progress.epoch
+        span = ((number - 1) / settings.iter, number / settings.iter) if number else (0, 1)
+        return self._team.schedule.epoch(
+            [settings.seed, number, self._cluster.rank],
+            (rate_at(settings.alpha, span[0]), rate_at(settings.alpha, span[1])),
+            progress.old_words if settings.freeze or not number else 0,
+        )
+
+    def _run_epoch(self, progress: Progress) -> bool:
+        """False if a signal stopped it."""
+        epoch, number = self._plan(progress), progress.epoch
+        started, share_left = time.monotonic(), 1 - progress.done / progress.length
+        while progress.epoch == number:
+            stop, save = self._run_stretch(epoch, progress)
+            loss = Loss(progress.loss, progress.predictions).mean
+            self._observer.trained(number - 1 + progress.done / progress.length, loss)
+            if progress.done == progress.length:
+                speed = self._task.tokens * share_left / (time.monotonic() - started)
+                self._observer.finished_epoch(EpochReport(number, loss, epoch.last_rate, speed))
+                progress.epoch += 1
+                progress.done = progress.loss = progress.predictions = 0
+            if self._save and (stop or save or not progress.done):
+                self._settle()
+                self._save(progress)
+                self._saved_at = time.monotonic()
+            if stop:
+                self._observer.saved_on_signal()
+                self._signals.append(self._cluster.broadcast(stop))  # all wait for the file
+                return False
+        return True
+
+    def _run_stretch(self, epoch: Epoch, progress: Progress) -> tuple[int, bool]:
+        """Returns the signal that any rank has heard, if any, and whether a checkpoint is due."""
+        started = time.monotonic()
+        end = min(progress.done + self._steps * self._team.step, progress.length)
+        loss = self._team.train(epoch, progress.done, end)
+        now = time.monotonic()
+        reports = self._cluster.share(
+            (loss, max(self._signals, default=0), now - started, now - self._saved_at)
+        )
+        losses, signals, seconds, unsaved = zip(*reports, strict=True)
+        loss = Loss(*map(sum, zip(*losses, strict=True)))
+        # A few predictions can all be hard ones, but many cannot be far worse than guessing.
+        if not loss.mean <= self._task.untrained_loss * (3 if loss.predictions > 1000 else 100):
+            raise self._diverged()
+        steps_run = math.ceil((end - progress.done) / self._team.step)
+        affordable = int(steps_run * STRETCH_SECONDS / max(*seconds, 1e-6))
+        self._steps = max(1, min(4 * self._steps, affordable, self._team.length))
+        progress.done = end
+        progress.loss += loss.total
+        progress.predictions += loss.predictions
+        return max(signals), max(unsaved) > CHECKPOINT_SECONDS
+
+    def _settle(self) -> None:
+        self._team.settle()
+        if not _largest_weight(self._model) <= self._weight_limit:
+            raise self._diverged()
+
+    def _diverged(self) -> UserError:
+        alpha = self._task.settings.alpha
+        return UserError(
+            f"training diverged, so no vectors were written; lower -alpha from {alpha:g} "
+            f"to {min(alpha / 2, 0.025):g} or less"
+        )

@@ -1,0 +1,159 @@
+"""One run of `word2vec train`, from the paths and flags to the output files."""
+
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from word2vec_cli._kernels import active_isa
+from word2vec_cli.cluster import Cluster
+from word2vec_cli.corpus.vocabulary import Vocabulary, save_vocabulary
+from word2vec_cli.errors import UserError, warn
+from word2vec_cli.files.output import check_outputs, is_stream
+from word2vec_cli.files.text import expand_folders
+from word2vec_cli.limits import MAX_WINDOW
+from word2vec_cli.machine import usable_cpus
+from word2vec_cli.training.checkpoint import Progress, is_checkpoint, save_checkpoint
+from word2vec_cli.training.corpus import Corpus, fingerprint, measure_lines, read_corpus
+from word2vec_cli.training.epochs import EpochRunner, Observer
+from word2vec_cli.training.model import Layout, Model
+from word2vec_cli.training.mpi import MpiCluster, Ranks
+from word2vec_cli.training.schedule import Schedule
+from word2vec_cli.training.settings import Settings
+from word2vec_cli.training.softmax import ExactSoftmax, check_affordable
+from word2vec_cli.training.start import FreshStart, OldVectors, Resumption
+from word2vec_cli.training.task import Task
+from word2vec_cli.training.teams import Hogwild, LockStep, Team
+
+
+class JobObserver(Observer, Protocol):
+    def counting(self) -> None: ...
+    def counted(self, size: int) -> None: ...
+    def chose(self, vocabulary: Vocabulary) -> None: ...
+    def training(self, task: Task, progress: Progress) -> None: ...
+    def exchanged(self, bytes_per_word: float) -> None: ...
+
+
+@dataclass(frozen=True)
+class Job:
+    train: Sequence[str]
+    flags: dict[str, Any]  # the settings that were given
+    preset: str | None = None
+    output: str | None = None
+    save_vocab: str | None = None
+    read_vocab: str | None = None
+    checkpoint: str | None = None
+    resume: str | None = None
+    init: str | None = None
+    log: str | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    settings: Settings
+    vocabulary: Vocabulary
+    model: Model
+
+
+def run(job: Job, cluster: Cluster, observer: JobObserver) -> Result | None:
+    """Returns nothing if the job ends with the vocabulary."""
+    trains = job.output is not None or job.checkpoint is not None
+    paths = expand_folders(job.train)
+    if cluster.rank == 0:
+        _check_paths(job, paths)
+    start = _start(job)
+    settings = start.settings
+    active_isa()
+    if isinstance(cluster, MpiCluster):
+        _check_for_mpi(settings, [*paths, job.init, job.read_vocab])
+
+    observer.counting()
+    corpus = read_corpus(paths, settings, start.selection, cluster, observer.counted, trains)
+    observer.chose(corpus.vocabulary)
+    if job.save_vocab and cluster.rank == 0:
+        save_vocabulary(corpus.vocabulary, job.save_vocab)
+    if not trains:
+        return None
+
+    task = _task(settings, corpus, cluster)
+    model = Model(task.layout)
+    identity = fingerprint(corpus, cluster) if job.checkpoint or job.resume else ""
+    progress = start.fill(model, corpus.vocabulary, Progress(ranks=cluster.size, corpus=identity))
+
+    def save(reached: Progress) -> None:
+        if job.checkpoint and cluster.rank == 0:
+            save_checkpoint(job.checkpoint, settings, reached, corpus.vocabulary.words, model)
+
+    with closing(_team(task, model, cluster)) as team:
+        observer.training(task, progress)
+        runner = EpochRunner(task, model, team, cluster, observer, save if job.checkpoint else None)
+        runner.run(progress)
+    if isinstance(team, Ranks):
+        observer.exchanged(team.bytes_exchanged / (task.tokens * settings.iter))
+    return Result(settings, corpus.vocabulary, model)
+
+
+def _check_paths(job: Job, corpus: Sequence[str]) -> None:
+    # A checkpoint may replace the one that it goes on from. Nothing else may replace an input.
+    outputs, inputs = [job.output, job.save_vocab, job.log], [*corpus, job.read_vocab]
+    check_outputs(outputs, [*inputs, job.resume, job.init])
+    if job.checkpoint is not None:
+        old_vectors = job.init if job.init and not is_checkpoint(job.init) else None
+        check_outputs([*outputs, job.checkpoint], [*inputs, old_vectors])
+        if is_stream(job.checkpoint):
+            raise UserError("-checkpoint needs a file, because it is saved again and again")
+
+
+def _start(job: Job) -> FreshStart:
+    if job.resume is not None:
+        return Resumption(job.resume, job.flags, job.preset)
+    if job.init is not None:
+        return OldVectors(job.init, job.flags, job.preset, job.read_vocab)
+    if job.flags.get("freeze"):
+        raise UserError("-freeze 1 needs -init, which names the vectors to keep fixed")
+    return FreshStart(job.flags, job.preset, job.read_vocab)
+
+
+def _check_for_mpi(settings: Settings, inputs: Sequence[str | None]) -> None:
+    if settings.softmax or settings.deterministic:
+        raise UserError("-mpi 1 cannot be combined with -softmax 1 or -deterministic 1")
+    if not all(path is None or os.path.isfile(path) for path in inputs):
+        raise UserError("with -mpi 1 every rank opens the input, so it must be files, not a pipe")
+
+
+def _task(settings: Settings, corpus: Corpus, cluster: Cluster) -> Task:
+    vocabulary = corpus.vocabulary
+    Layout.of(len(vocabulary), settings).check_fits(copies=1 + (cluster.size > 1))
+    lines = max(cluster.share(measure_lines(corpus, whole=settings.window == 0)))
+    if lines.longest < 2:
+        raise UserError(
+            f"none of the {vocabulary.counts[0]:,} lines has two words of the vocabulary, so no "
+            "word has any context; put a sentence on each line, or lower -min-count"
+        )
+    if settings.window == 0 and lines.longest > MAX_WINDOW:
+        raise UserError(
+            f"-window 0 takes lines of up to {MAX_WINDOW:,} words, and one has "
+            f"{lines.longest:,}; split the lines, or give a -window"
+        )
+    tokens = sum(cluster.share(len(corpus.ids)))
+    task = Task.build(settings, vocabulary.counts, corpus.ids, tokens, lines.typical)
+    if settings.softmax:
+        check_affordable(task)
+    kept = task.touch_rates[: len(vocabulary)].sum() * tokens
+    if kept < 2 * vocabulary.counts[0] < vocabulary.counts[1:].sum() / 4:
+        warn("subsampling leaves under two words on an average line; try -sample 0")
+    return task
+
+
+def _team(task: Task, model: Model, cluster: Cluster) -> Team:
+    settings = task.settings
+    if settings.softmax:
+        return ExactSoftmax(task, model)
+    if settings.deterministic:
+        return LockStep(task, model, Schedule.of(task, settings.threads), copy_all=True)
+    # More threads than CPUs would only take turns, and hold stale rows while they wait.
+    schedule = Schedule.of(task, min(settings.threads, usable_cpus()), cluster.size)
+    if isinstance(cluster, MpiCluster) and cluster.size > 1:
+        return Ranks(task, model, schedule, cluster)
+    return Hogwild(task, model, schedule, copy_all=False)

@@ -1,0 +1,133 @@
+"""Training across MPI ranks. Each holds the whole model, and trains its own part of the text."""
+
+import os
+import socket
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from word2vec_cli.cluster import Cluster
+from word2vec_cli.errors import UserError
+from word2vec_cli.machine import usable_cpus
+from word2vec_cli.training._rows import apply_changes, damped_changes
+from word2vec_cli.training.model import Model, aligned_rows
+from word2vec_cli.training.schedule import Epoch, Schedule
+from word2vec_cli.training.sharing import Damping
+from word2vec_cli.training.task import Task
+from word2vec_cli.training.teams import Hogwild, Loss, Team
+
+Value = TypeVar("Value")
+
+# A row is exchanged about once in this many touches, and at least so many times in a run.
+TOUCHES_PER_EXCHANGE = 200
+FULL_EXCHANGES = 10
+MESSAGE_BYTES = 1 << 19
+
+
+class MpiCluster(Cluster):
+    def __init__(self) -> None:
+        try:
+            from mpi4py import MPI
+            from mpi4py.util import pkl5
+        except (ImportError, RuntimeError):
+            raise UserError(
+                "-mpi 1 needs mpi4py and an MPI library; in the source folder, run: "
+                "pip install '.[mpi]' mpich"
+            ) from None
+        self._mpi, self._world = MPI, MPI.COMM_WORLD
+        self._objects = pkl5.Intracomm(self._world)  # has no 2 GB limit
+        self.rank, self.size = self._world.rank, self._world.size
+
+    def gather(self, value: Value) -> list[Value]:
+        self._wait(self._world.Ibarrier())
+        return self._objects.gather(value) or []
+
+    def broadcast(self, value: Value | None) -> Value:
+        self._wait(self._world.Ibarrier())
+        result: Value = self._objects.bcast(value)
+        return result
+
+    def add_up(self, values: NDArray[Any]) -> None:
+        """Replaces `values` by their sum over the ranks."""
+        self._wait(self._world.Iallreduce(self._mpi.IN_PLACE, values))
+
+    def _wait(self, request: Any) -> None:
+        # MPI's own wait spins, which starves the other ranks where they outnumber the cores.
+        while not request.Test():
+            os.sched_yield()
+
+    def cpus_per_rank(self) -> int:
+        cpus = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
+        place = socket.gethostname(), cpus
+        return max(1, usable_cpus() // self.share(place).count(place))
+
+    def abort(self, status: int) -> None:
+        if self.size > 1:
+            self._world.Abort(status)
+
+    def finish(self) -> None:
+        self._mpi.Finalize()
+
+
+class Ranks(Team):
+    """After each round the ranks merge the rows that are due: the more a row is used, the
+    shorter its period. Periods are powers of two, so the rows due are a prefix of one list."""
+
+    def __init__(self, task: Task, model: Model, schedule: Schedule, cluster: MpiCluster) -> None:
+        self._local = Hogwild(task, model, schedule, copy_all=False, count_all=True)
+        self._model, self._cluster, self._damping = model, cluster, Damping.of(task)
+        self.schedule, self.step = schedule, 1
+        self.length = max(cluster.share(-(-self._local.length // self._local.step)))
+        self._agreed = aligned_rows(*model.weights.shape)
+        self._agreed[:] = model.weights
+        stride = model.layout.stride
+        self._message = aligned_rows(max(1, MESSAGE_BYTES // (4 * stride)), stride)
+        self._rate = 0.0
+
+        self._rounds_run = self.bytes_exchanged = 0
+        longest = max(1, self.length * task.settings.iter // FULL_EXCHANGES)
+        touches = np.maximum(task.touch_rates * task.tokens / self.length, 1e-30)
+        levels = np.log2(np.clip(TOUCHES_PER_EXCHANGE / touches, 1, longest)).astype(np.int64)
+        self._rows = np.argsort(levels, kind="stable")
+        self._due = np.bincount(levels, minlength=64).cumsum()
+
+    def train(self, epoch: Epoch, first: int, end: int) -> Loss:
+        loss, chunks = Loss(), self._local.length
+        for place in range(first, end):
+            visits = chunks * place // self.length, chunks * (place + 1) // self.length
+            loss = loss.plus(self._local.train(epoch, *visits))
+            self._rate = epoch.rate_at(place / self.length)
+            self._rounds_run += 1
+            level = (self._rounds_run & -self._rounds_run).bit_length() - 1
+            self._exchange(self._rows[: self._due[level]])
+        return loss
+
+    def settle(self) -> None:
+        self._exchange(self._rows)
+
+    def close(self) -> None:
+        self._local.close()
+
+    def _exchange(self, rows: NDArray[np.int64]) -> None:
+        weights, touches = self._model.weights, self._model.touches
+        total = touches[rows]
+        self._cluster.add_up(total)
+        rows, total = rows[total > 0], total[total > 0]
+        for first in range(0, len(rows), len(self._message)):
+            part = slice(first, first + len(self._message))
+            changes = self._message[: len(rows[part])]
+            damped_changes(
+                weights,
+                self._agreed,
+                rows[part],
+                touches[rows[part]],
+                total[part],
+                self._damping,
+                self._rate,
+                changes,
+            )
+            self._cluster.add_up(changes)
+            apply_changes(weights, self._agreed, rows[part], changes)
+        touches[rows] = 0
+        self.bytes_exchanged += len(rows) * weights[0].nbytes

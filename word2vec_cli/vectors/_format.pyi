@@ -1,0 +1,7 @@
+from array import array
+
+from word2vec_cli.vectors._vectors import Vectors
+from word2vec_cli.vectors.write import Style
+
+def format_rows(vectors: Vectors, rows: array[int], style: Style) -> memoryview: ...
+def first_word_with(vectors: Vectors, rows: array[int], forbidden: bytes) -> bytes | None: ...

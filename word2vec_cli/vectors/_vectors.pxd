@@ -1,0 +1,25 @@
+from libc.stdint cimport int64_t, uint32_t
+
+from word2vec_cli._table cimport Buffer, WordTable, w2v_span
+
+
+cdef class Vectors:
+    cdef readonly str name, format
+    cdef readonly int size
+    cdef readonly Py_ssize_t count
+    cdef readonly WordTable words  # each word once, whatever number of rows it has
+    cdef readonly dict repeats  # a word's id -> its rows after the first
+    cdef object storage
+    cdef const char* base
+    cdef Buffer offset_buffer, id_buffer, first_row_buffer
+
+    cdef int add_rows(
+        self, const w2v_span* words, const int64_t* offsets, size_t count, const char* readable_end
+    ) except -1
+
+    cdef inline const char* values(self, Py_ssize_t row) noexcept nogil:
+        """`size` floats, which need not be aligned."""
+        return self.base + (<const int64_t*>self.offset_buffer.data)[row]
+
+    cdef inline w2v_span spelling(self, Py_ssize_t row) noexcept nogil:
+        return self.words.span((<const uint32_t*>self.id_buffer.data)[row])

@@ -1,0 +1,79 @@
+"""Words and their vectors, which stay where they are: in a mapped file or a trained matrix."""
+
+from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
+from cpython.bytes cimport PyBytes_FromStringAndSize
+
+from word2vec_cli._memory cimport release
+from word2vec_cli._table cimport grow
+
+
+cdef class Vectors:
+    def __init__(self, str name, str format, int size):
+        self.name, self.format, self.size = name, format, size
+        self.words, self.repeats = WordTable(), {}
+
+    def __dealloc__(self):
+        release(self.offset_buffer.data, self.offset_buffer.capacity)
+        release(self.id_buffer.data, self.id_buffer.capacity)
+        release(self.first_row_buffer.data, self.first_row_buffer.capacity)
+
+    cdef int add_rows(
+        self, const w2v_span* words, const int64_t* offsets, size_t count, const char* readable_end
+    ) except -1:
+        """Adds up to W2V_SPAN_BATCH rows, whose values lie at `offsets` in the storage."""
+        cdef size_t known = self.words.size, rows = self.count, i
+        grow(&self.offset_buffer, 8 * rows, 8 * (rows + count))
+        grow(&self.id_buffer, 4 * rows, 4 * (rows + count))
+        grow(&self.first_row_buffer, 8 * known, 8 * (known + count))
+        cdef uint32_t* ids = <uint32_t*>self.id_buffer.data + rows
+        self.words.look_up(words, count, readable_end, True, ids)
+        for i in range(count):
+            (<int64_t*>self.offset_buffer.data)[rows + i] = offsets[i]
+            if ids[i] == known:
+                (<int64_t*>self.first_row_buffer.data)[known] = rows + i
+                known += 1
+            else:
+                self.repeats.setdefault(ids[i], []).append(rows + i)
+        self.count += count
+        return 0
+
+    def add_words(self, words, int64_t offset, int64_t stride):
+        """Adds rows whose values are `stride` bytes apart, from `offset` on."""
+        cdef w2v_span span
+        cdef bytes word
+        for word in words:
+            span = w2v_span(word, len(word))
+            self.add_rows(&span, &offset, 1, span.start + span.length)
+            offset += stride
+
+    def attach(self, storage):
+        """Names the buffer that the rows' offsets count from."""
+        cdef Py_buffer view
+        self.storage = memoryview(storage)
+        PyObject_GetBuffer(self.storage, &view, PyBUF_STRIDES)
+        self.base = <const char*>view.buf
+        PyBuffer_Release(&view)
+
+    def __len__(self):
+        return self.count
+
+    def word(self, Py_ssize_t row):
+        if not 0 <= row < self.count:
+            raise IndexError(row)
+        cdef w2v_span word = self.spelling(row)
+        return PyBytes_FromStringAndSize(word.start, word.length)
+
+    def find(self, bytes word):
+        """The word's first row, or -1."""
+        cdef Py_ssize_t id = self.words.find(word)
+        return (<int64_t*>self.first_row_buffer.data)[id] if id >= 0 else -1
+
+    def rows_of(self, bytes word):
+        """Every row that has this word."""
+        row = self.find(word)
+        return [row, *self.repeats.get(self.words.find(word), ())] if row >= 0 else []
+
+    def vector(self, Py_ssize_t row):
+        if not 0 <= row < self.count:
+            raise IndexError(row)
+        return memoryview(self.values(row)[:4 * self.size]).cast("f")
