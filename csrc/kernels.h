@@ -24,7 +24,7 @@ typedef struct {
     /* Input i is plan.inputs[first + i], or the one after it from `centre` on. */
     int32_t first, input_count, centre;
     int32_t first_output, output_count;
-    uint32_t labels; /* bit j belongs to output j */
+    uint32_t labels;  /* bit j belongs to output j */
     int32_t cold_end; /* plan.cold[.. cold_end] should be in the cache by this step */
 } w2v_step;
 

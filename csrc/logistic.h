@@ -32,8 +32,8 @@ INLINE vec exp_negative(vec x) {
     vec power = choose(x > 30.0f, splat(30), x) * -1.44269504f;
     vec shifted = power + round_to_integer;
     vec f = power - (shifted - round_to_integer), f2 = f * f;
-    vec fraction = (1.0f + f * 0.69314718f) + f2 * ((0.24022651f + f * 0.05550411f) +
-                                                    f2 * (0.00961813f + f * 0.00133336f));
+    vec fraction = (1.0f + f * 0.69314718f) +
+                   f2 * ((0.24022651f + f * 0.05550411f) + f2 * (0.00961813f + f * 0.00133336f));
     return fraction * (vec)(((uvec)shifted + EXPONENT_BIAS) << MANTISSA_BITS);
 }
 

@@ -24,6 +24,3 @@ class Cluster:
 
     def abort(self, status: int) -> None:
         """Ends the other ranks after this one has failed."""
-
-    def finish(self) -> None:
-        """Leaves the job after this rank has done its part."""

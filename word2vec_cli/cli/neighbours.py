@@ -26,7 +26,9 @@ def _search_options(command: Callable[..., int]) -> Callable[..., int]:
     options: list[Any] = [
         queries.vectors_argument,
         queries.words_argument,
-        click.option("--top", type=click.IntRange(1), default=40, metavar="N", help="Results. [40]"),
+        click.option(
+            "--top", type=click.IntRange(1), default=40, metavar="N", help="Results. [40]"
+        ),
         click.option("--positive", help="Add this word, whatever it looks like.", **literal),  # type: ignore[arg-type]
         click.option("--negative", help="Subtract this word.", **literal),  # type: ignore[arg-type]
         click.option("--among", type=FILE, help="Rank only the words listed here, one a line."),
@@ -90,7 +92,6 @@ def _run(
     listed = read_word_list(among) if among else []
     vectors = open_vectors(path, limit)
     lookup = Lookup(Searcher(vectors, listed_rows(vectors, among, listed) if among else None))
-    session = _Session(lookup, top, method == "mul", style, each)
     split_at = max(len(words) - literal_count, 0)
     typed = [part for word in words[:split_at] for part in lookup.split(to_bytes(word))]
     literal = [to_bytes(word) for word in words[split_at:]]
@@ -101,8 +102,11 @@ def _run(
         if signed:
             raise UserError("--format classic takes neither --positive nor --negative")
         given = [[b" ".join(typed + literal)]] if from_arguments else None
-        answer_classically(command, lookup, top, given or queries.query_lines(vectors, None), not given)
+        answer_classically(
+            command, lookup, top, given or queries.query_lines(vectors, None), not given
+        )
         return 0
+    session = _Session(lookup, top, method == "mul", style, each)
     parse = analogy_terms if command == "analogy" and not signed else sum_terms
     if from_arguments:
         terms = (literal_terms if each else parse)(typed) + literal_terms(literal)
@@ -145,7 +149,9 @@ class _Session:
         self._lookup.refresh_suggestions()
         step = max(1, BATCH_RESULTS // self._top)
         for first in range(0, len(questions), step):
-            answers = self._lookup.answer(questions[first : first + step], self._top, self._multiply)
+            answers = self._lookup.answer(
+                questions[first : first + step], self._top, self._multiply
+            )
             for answer in answers:
                 if phrase := self._lookup.phrase_for(answer.question.terms):
                     say(f"note: this file also has the single word {quoted(phrase)}")
@@ -164,7 +170,12 @@ class _Session:
         if not answer.matches:
             return b""
         width, measure = len(str(len(answer.matches))), b"score" if self._multiply else b"cosine"
-        heading = b"%*b  %7b  nearest to %b\n" % (width, b"", measure, self._show(answer.question.text))
+        heading = b"%*b  %7b  nearest to %b\n" % (
+            width,
+            b"",
+            measure,
+            self._show(answer.question.text),
+        )
         rows = [
             b"%*d  %7.4f  %b\n" % (width, rank, score, self._show(self._word(row)))
             for rank, (row, score) in enumerate(answer.matches, 1)

@@ -98,7 +98,9 @@ class OriginalCommand(Command):
 class Switch(click.ParamType):  # type: ignore[type-arg,unused-ignore]
     name = "0|1"
 
-    def convert(self, value: object, param: click.Parameter | None, ctx: click.Context | None) -> bool:
+    def convert(
+        self, value: object, param: click.Parameter | None, ctx: click.Context | None
+    ) -> bool:
         if value not in ("0", "1", False, True):
             self.fail(f"{value!r} is not 0 or 1", param, ctx)
         return value in ("1", True)
@@ -113,8 +115,12 @@ def with_flags(flags: list[tuple[str, Any, str]]) -> Callable[[Any], Any]:
 
     def decorate(function: Any) -> Any:
         for name, kind, text in reversed(flags):
-            function = click.option(name, name[1:].replace("-", "_"), type=kind, help=text)(function)
+            function = click.option(name, name[1:].replace("-", "_"), type=kind, help=text)(
+                function
+            )
         text = "The text: files or folders, plain or compressed; - is standard input."
-        return click.option("-train", "train", type=FILE, multiple=True, required=True, help=text)(function)
+        return click.option("-train", "train", type=FILE, multiple=True, required=True, help=text)(
+            function
+        )
 
     return decorate

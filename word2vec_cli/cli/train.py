@@ -36,6 +36,7 @@ FLAGS: list[tuple[str, Any, str]] = [
     ("-log", FILE, "Write each epoch's loss as a line of JSON."),
     ("-vectors", click.Choice(["input", "output", "sum"]), "Which matrix is written. [input]"),
     ("-center", SWITCH, "Subtract the mean vector before writing. [0]"),
+    ("-decay", float, "Shrink the weights by this share each epoch, less as the rate falls. [0]"),
     ("-softmax", SWITCH, "The exact softmax, in place of -negative and -hs. [0]"),
     ("-ns-exponent", float, "Negatives are drawn by count to this power. [0.75]"),
     ("-fixed-window", SWITCH, "Always use the full window. [0]"),
@@ -81,4 +82,5 @@ def train(
             save_classes(words, found, job.output)
         else:
             save_vectors(words, matrix, job.output, binary)
-    cluster.finish()
+    if mpi:
+        raise SystemExit  # MPI signs off in exit handlers, which our usual quick exit skips

@@ -31,7 +31,7 @@ class Content(NamedTuple):
         yield self.head
         while True:
             with _reading(self.name):
-                block = self.rest.read(size)
+                block = _read_fully(self.rest, size)
             if not block:
                 return
             yield block
@@ -74,12 +74,21 @@ def _reading(name: str) -> Iterator[None]:
         raise UserError(f"cannot read {name}: {cause}") from None
 
 
+def _read_fully(stream: IO[bytes], size: int) -> bytes:
+    """A buffered file would loop in C, where Ctrl-C goes unheard while a pipe is idle."""
+    parts = []
+    while size and (part := stream.read(size)):
+        parts.append(part)
+        size -= len(part)
+    return b"".join(parts)
+
+
 def display_name(path: str) -> str:
     return "standard input" if path == "-" else path
 
 
 def _content(name: str, stream: IO[bytes], in_place: bool = False) -> Content:
-    return Content(name, stream.read(HEAD_BYTES), stream, in_place)
+    return Content(name, _read_fully(stream, HEAD_BYTES), stream, in_place)
 
 
 def _only_member(archive: Content, stack: ExitStack) -> IO[bytes]:
@@ -113,7 +122,9 @@ def open_content(path: str) -> Iterator[Content]:
     name = display_name(path)
     with ExitStack() as stack:
         with _reading(name):
-            file = stack.enter_context(open(0 if path == "-" else path, "rb", closefd=path != "-"))
+            file = stack.enter_context(
+                open(0 if path == "-" else path, "rb", 0, closefd=path != "-")
+            )
             regular = stat.S_ISREG(os.fstat(file.fileno()).st_mode) and file.tell() == 0
             content = _content(name, file, regular)
             for _layer in range(MAX_LAYERS):

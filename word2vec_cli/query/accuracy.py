@@ -88,8 +88,12 @@ def _pair_fields(line: bytes) -> list[bytes]:
     import csv
 
     delimiter = next((mark for mark in "\t;," if mark.encode() in line), None)
-    if delimiter is None or (delimiter != "\t" and len(fields(line)) == 3 and b'"' not in line
-                             and line.count(delimiter.encode()) < 2):
+    if delimiter is None or (
+        delimiter != "\t"
+        and len(fields(line)) == 3
+        and b'"' not in line
+        and line.count(delimiter.encode()) < 2
+    ):
         return fields(line)
     cells = next(csv.reader([line.decode("latin-1")], delimiter=delimiter, skipinitialspace=True))
     return [cell.strip(" ").encode("latin-1") for cell in cells if cell.strip(" ")]
@@ -155,8 +159,10 @@ class Examiner:
     def analogies(self, sections: Questions, multiply: bool = False) -> list[Section]:
         self._find_rows(word for _name, asked in sections for words in asked for word in words)
         rows = self._rows
-        seen = [[words for words in asked if all(map(rows.__contains__, words))]
-                for _name, asked in sections]
+        seen = [
+            [words for words in asked if all(map(rows.__contains__, words))]
+            for _name, asked in sections
+        ]
         queries = [
             Query([(rows[a], -1), (rows[b], 1), (rows[c], 1)], (rows[a], rows[b], rows[c]))
             for asked in seen

@@ -22,7 +22,9 @@ def word_classes(vectors: NDArray[np.float32], count: int, threads: int) -> NDAr
 def _unit_centroids(
     vectors: NDArray[np.float32], classes: NDArray[np.intp], count: int, pool: Threads
 ) -> NDArray[np.float32]:
-    members = np.split(np.argsort(classes, kind="stable"), np.bincount(classes, None, count).cumsum())
+    members = np.split(
+        np.argsort(classes, kind="stable"), np.bincount(classes, None, count).cumsum()
+    )
     sums = np.array(pool.map(lambda rows: vectors[rows].sum(axis=0), members[:count]))
     lengths = np.linalg.norm(sums, axis=1, keepdims=True)
     centroids: NDArray[np.float32] = sums / np.maximum(lengths, np.finfo(np.float32).tiny)

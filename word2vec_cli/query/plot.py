@@ -61,7 +61,9 @@ def _place_labels(
         options = []
         for distance, (right, up) in product(_DISTANCES, _PLACES):
             x, y = pixels[index] + np.array([right, up]) * distance * pixels_per_point
-            box = Bbox.from_bounds(x + (right - 1) * width / 2, y + (up - 1) * height / 2, width, height)
+            box = Bbox.from_bounds(
+                x + (right - 1) * width / 2, y + (up - 1) * height / 2, width, height
+            )
             outside = not all(axes.bbox.contains(*corner) for corner in box.corners())
             options.append((box.count_overlaps(taken) + outside, distance, right, up, box))
         _clashes, distance, right, up, box = min(options, key=lambda option: option[0])

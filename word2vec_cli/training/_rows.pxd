@@ -6,8 +6,9 @@ from word2vec_cli._memory cimport Arena
 
 
 cdef struct Damping:
-    # How far one touch moves a row towards where it would settle, at rate 1.
+    # How far one touch moves a row towards where it would settle, over the root of the rate.
     float input_pull, output_pull
+    float overshoot
     uint32_t first_output
 
 

@@ -11,7 +11,7 @@ which makes the total what N touches in sequence would have done. That is the pl
 rows that are rarely used, and the mean for those that are used all the time.
 """
 
-from libc.math cimport expm1f
+from libc.math cimport expm1f, sqrtf
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy, memset
 
@@ -35,8 +35,9 @@ cdef inline float merge_weight(
     if total <= own:
         return 1
     cdef float pull = damping.input_pull if row < damping.first_output else damping.output_pull
-    pull = max(pull * rate, 1e-12)
-    return expm1f(-pull * total) * own / (expm1f(-pull * own) * total)
+    # The pull falls more slowly than the rate, because rows grow longer as they are trained.
+    pull = max(pull * sqrtf(rate), 1e-12)
+    return min(damping.overshoot * expm1f(-pull * total) * own / (expm1f(-pull * own) * total), 1)
 
 
 cdef inline void prefetch_row(const float* row, size_t stride) noexcept nogil:

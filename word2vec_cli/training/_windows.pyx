@@ -8,6 +8,12 @@ import numpy as np
 
 from libc.string cimport memmove
 
+from word2vec_cli._kernels cimport prefetch
+
+
+cdef enum:
+    PREFETCHED_TOKENS = 512
+
 
 cdef struct Sieve:
     const uint32_t* keep
@@ -42,6 +48,11 @@ cdef class Windows:
         cdef int64_t stop = min(start + self.chunk_tokens, self.ids.shape[0])
         cdef int32_t radius = self.radius, count = radius, left = radius, i, reach, edge
         cdef int32_t shortest = radius if self.full else 1
+
+        # The next visit's text is far away, and will be wanted soon.
+        at = (chunk + epoch.stride) % self.chunks * self.chunk_tokens
+        for i in range(0, min(self.chunk_tokens, PREFETCHED_TOKENS, self.ids.shape[0] - at), 16):
+            prefetch(ids + at + i)
 
         for at in range(start, stop):
             words[count] = ids[at]

@@ -92,4 +92,6 @@ def measure_lines(corpus: Corpus, whole: bool) -> Lines:
 
 def fingerprint(corpus: Corpus, cluster: Cluster) -> str:
     parts = cluster.share(hashlib.sha256(corpus.ids.data).digest())
-    return hashlib.sha256(b"%b%d" % (b"".join(parts), corpus.vocabulary.corpus_distinct)).hexdigest()
+    return hashlib.sha256(
+        b"%b%d" % (b"".join(parts), corpus.vocabulary.corpus_distinct)
+    ).hexdigest()

@@ -98,6 +98,8 @@ class EpochRunner:
         """False if a signal stopped it."""
         epoch, number = self._plan(progress), progress.epoch
         started, share_left = time.monotonic(), 1 - progress.done / progress.length
+        if number and not progress.done and self._task.settings.decay:
+            self._decay(epoch)
         while progress.epoch == number:
             stop, save = self._run_stretch(epoch, progress)
             loss = Loss(progress.loss, progress.predictions).mean
@@ -116,6 +118,14 @@ class EpochRunner:
                 self._signals.append(self._cluster.broadcast(stop))  # all wait for the file
                 return False
         return True
+
+    def _decay(self, epoch: Epoch) -> None:
+        """row *= 1 - decay * rate / alpha, for the rows that this run trains"""
+        settings, trained = self._task.settings, self._task.touch_rates > 0
+        trained[: epoch.frozen_words] = False
+        factors = 1 - trained * (settings.decay * epoch.first_rate / settings.alpha)
+        for matrix in (self._model.weights, *self._team.copies):
+            matrix *= factors.astype(matrix.dtype)[:, None]
 
     def _run_stretch(self, epoch: Epoch, progress: Progress) -> tuple[int, bool]:
         """Returns the signal that any rank has heard, if any, and whether a checkpoint is due."""

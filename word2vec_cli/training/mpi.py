@@ -66,9 +66,6 @@ class MpiCluster(Cluster):
         if self.size > 1:
             self._world.Abort(status)
 
-    def finish(self) -> None:
-        self._mpi.Finalize()
-
 
 class Ranks(Team):
     """After each round the ranks merge the rows that are due: the more a row is used, the
@@ -81,6 +78,7 @@ class Ranks(Team):
         self.length = max(cluster.share(-(-self._local.length // self._local.step)))
         self._agreed = aligned_rows(*model.weights.shape)
         self._agreed[:] = model.weights
+        self.copies = (self._agreed,)
         stride = model.layout.stride
         self._message = aligned_rows(max(1, MESSAGE_BYTES // (4 * stride)), stride)
         self._rate = 0.0

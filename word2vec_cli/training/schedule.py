@@ -10,11 +10,13 @@ from word2vec_cli.training.task import Task
 
 FINAL_RATE = 1e-4
 # Short chunks mix the text well. Long ones read a corpus that is larger than memory faster.
-CHUNKS_WANTED = 1 << 14
-CHUNK_TOKENS = (64, 1 << 14)
+CHUNKS_WANTED = 1 << 16
+CHUNK_TOKENS = (64, 1 << 13)
 # A turn is as long as workers can go without hearing from each other.
 MAX_TURN_TOKENS = 1 << 16
-MIN_ROUNDS = 600
+MAX_ROUND_TOKENS = 1 << 21
+ROUNDS_PER_WORKER = 300
+MOST_ROUNDS_NEEDED = 4800
 MAX_TURN_WORK = 2e9  # multiply-adds, so that Ctrl-C is heard whatever the flags
 
 
@@ -42,13 +44,19 @@ class Schedule:
     @classmethod
     def of(cls, task: Task, workers: int, ranks: int = 1) -> "Schedule":
         """With many workers and little text, turns shrink and then workers are left out:
-        merged rows learn too little unless there are hundreds of rounds."""
+        merged rows learn too little unless the rounds are many."""
         affordable = max(1, int(MAX_TURN_WORK / task.work_per_token))
         shortest, longest = CHUNK_TOKENS
         chunk_tokens = min(max(task.tokens // CHUNKS_WANTED, shortest), longest, affordable)
-        round_chunks = task.tokens * task.settings.iter // (chunk_tokens * MIN_ROUNDS * ranks)
-        workers = max(1, min(workers, round_chunks))
-        turn_chunks = min(round_chunks // workers, min(MAX_TURN_TOKENS, affordable) // chunk_tokens)
+
+        def turn_tokens(workers: int) -> int:
+            everyone = workers * ranks
+            rounds = min(ROUNDS_PER_WORKER * everyone, MOST_ROUNDS_NEEDED)
+            return min(task.tokens * task.settings.iter // rounds, MAX_ROUND_TOKENS) // everyone
+
+        while workers > 1 and turn_tokens(workers) < chunk_tokens:
+            workers -= 1
+        turn_chunks = min(turn_tokens(workers), MAX_TURN_TOKENS, affordable) // chunk_tokens
         return cls(chunk_tokens, -(-len(task.ids) // chunk_tokens), max(1, turn_chunks), workers)
 
     @property

@@ -10,9 +10,19 @@ from word2vec_cli.machine import usable_cpus
 
 DETERMINISTIC_THREADS = 8
 
+_SUMMED = {"vectors": "sum", "center": True}
 PRESETS: dict[str, dict[str, Any]] = {
-    "fast": {"iter": 3},
-    "best": {"iter": 15},
+    "fast": {"size": 96, "iter": 3, "alpha": 0.075, "ns_exponent": 0.5, **_SUMMED},
+    "best": {
+        "size": 160,
+        "window": 15,
+        "sample": 2e-4,
+        "negative": 17,
+        "iter": 30,
+        "ns_exponent": 0.5,
+        "decay": 0.3,
+        **_SUMMED,
+    },
 }
 
 _RANGES = {
@@ -25,6 +35,7 @@ _RANGES = {
     "max_vocab": (0, limits.MAX_DISTINCT_WORDS),
     "seed": (0, 2**64 - 1),
     "sample": (0, 1),
+    "decay": (0, 0.9),
     "ns_exponent": (-10, 10),
 }
 
@@ -46,6 +57,7 @@ class Settings:
     softmax: bool = False
     iter: int = 5
     alpha: float = 0.05
+    decay: float = 0
     min_count: int = 5
     max_vocab: int = 0
     ns_exponent: float = 0.75

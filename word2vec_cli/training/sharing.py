@@ -1,5 +1,6 @@
 """Which rows workers copy, and how strongly their changes are damped. See _rows.pyx."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,21 +15,25 @@ from word2vec_cli.training.tuning import Tuning
 HOT_TOUCHES = 16
 HOT_BYTES = 1 << 20
 # The share of a row's error that one input-output pair corrects, at rate 1.
-INPUT_PULL = 0.05
-OUTPUT_PULL = 0.15
+OVERSHOOT = 1.0
+INPUT_PULL = 0.08
+OUTPUT_PULL = 0.1
 
 
 class Damping(NamedTuple):
     input_pull: float
     output_pull: float
+    overshoot: float
     first_output: int
 
     @classmethod
     def of(cls, task: Task) -> "Damping":
+        start = math.sqrt(task.settings.alpha)
         inputs_per_output = 1 if task.settings.cbow else min(task.context_words, TILE_INPUTS)
         return cls(
-            INPUT_PULL * task.context_words * task.outputs_per_word,
-            OUTPUT_PULL * inputs_per_output,
+            start * INPUT_PULL * task.context_words * task.outputs_per_word,
+            start * OUTPUT_PULL * inputs_per_output,
+            OVERSHOOT,
             task.layout.first_output,
         )
 
@@ -54,7 +59,7 @@ class Sharing(NamedTuple):
 
 
 def _most_rows_in_a_turn(task: Task, schedule: Schedule) -> int:
-    settings, tuning = task.settings, Tuning.of(task)
+    settings, tuning = task.settings, Tuning.of(task, schedule)
     inputs = schedule.turn_tokens + 2 * settings.radius * schedule.turn_chunks
     outputs = schedule.turn_tokens * (1 + int(np.diff(task.path_starts).max()))
     groups = schedule.turn_tokens * (1 if settings.cbow else -(-2 * settings.radius // TILE_INPUTS))

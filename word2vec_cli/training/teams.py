@@ -1,10 +1,12 @@
 """The ways for workers to train a stretch of an epoch together."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from word2vec_cli.machine import Threads, usable_cpus
 from word2vec_cli.training._rows import Rows, merge_round
@@ -34,6 +36,7 @@ class Team(ABC):
     schedule: Schedule
     length: int
     step: int
+    copies: tuple[NDArray[np.float32], ...] = ()  # of the whole model, kept between calls
 
     @abstractmethod
     def train(self, epoch: Epoch, first: int, end: int) -> Loss: ...
@@ -49,7 +52,7 @@ class ThreadTeam(Team):
     def __init__(
         self, task: Task, model: Model, schedule: Schedule, copy_all: bool, count_all: bool = False
     ) -> None:
-        sharing, tuning = Sharing.of(task, schedule, copy_all, count_all), Tuning.of(task)
+        sharing, tuning = Sharing.of(task, schedule, copy_all, count_all), Tuning.of(task, schedule)
         self.schedule, self.length = schedule, schedule.chunks
         self.step = schedule.turn_chunks * schedule.workers
         self.workers = [
@@ -85,13 +88,16 @@ class LockStep(ThreadTeam):
     """
 
     def train(self, epoch: Epoch, first: int, end: int) -> Loss:
-        turn = self.schedule.turn_chunks
+        turn, parts = self.schedule.turn_chunks, self.threads.count
         for start in range(first, end, self.step):
             turns = list(zip(self.workers, range(start, end, turn), strict=False))
-            self.threads.map(
-                lambda pair: pair[0].run_turn(epoch, pair[1], min(pair[1] + turn, end)), turns
-            )
-            rows = [worker.rows for worker, _ in turns]
-            rate, parts = epoch.rate_at(start / self.length), self.threads.count
+            self.threads.map(partial(self._run_turns, epoch, iter(turns), end), range(parts))
+            rows, rate = [worker.rows for worker, _ in turns], epoch.rate_at(start / self.length)
             self.threads.map(partial(merge_round, rows, rate, parts), range(parts))
         return self._take_loss()
+
+    def _run_turns(
+        self, epoch: Epoch, turns: Iterator[tuple[Worker, int]], end: int, _thread: int
+    ) -> None:
+        for worker, first in turns:
+            worker.run_turn(epoch, first, min(first + self.schedule.turn_chunks, end))

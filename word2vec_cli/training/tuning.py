@@ -1,14 +1,16 @@
 """How far plans may stray from one pair at a time, for speed, on a given task."""
 
-import math
 from typing import NamedTuple
 
-from word2vec_cli._kernels import BATCH_STEPS, STEP_OUTPUTS
+from word2vec_cli._kernels import BATCH_STEPS, STEP_OUTPUTS, TILE_OUTPUTS
+from word2vec_cli.training.schedule import Schedule
 from word2vec_cli.training.task import Task
 
 REUSE = 16
-RING_SETS = 31
-BATCH = BATCH_STEPS
+RING_SETS = 31  # a prime above REUSE, or some sets would never be drawn afresh
+# Steps that are scored together all correct the same error. That is harmless while few of their
+# rows are the same: up to this many expected repeats of a word in a window.
+MAX_REPEATS = 0.2
 
 
 class Tuning(NamedTuple):
@@ -18,8 +20,10 @@ class Tuning(NamedTuple):
     step_outputs: int
 
     @classmethod
-    def of(cls, task: Task) -> "Tuning":
-        ring_sets = RING_SETS
-        while math.gcd(ring_sets, REUSE) != 1:  # or some sets would never be drawn afresh
-            ring_sets += 1
-        return cls(REUSE, ring_sets, BATCH, STEP_OUTPUTS)
+    def of(cls, task: Task, schedule: Schedule) -> "Tuning":
+        reuse = min(max(schedule.turn_tokens // (4 * RING_SETS), 1), REUSE)
+        shares = task.touch_rates[: task.layout.words]
+        repeats = task.context_words * float(shares @ shares / shares.sum() ** 2)
+        if repeats > MAX_REPEATS:
+            return cls(reuse, RING_SETS, 1, TILE_OUTPUTS)
+        return cls(reuse, RING_SETS, BATCH_STEPS, STEP_OUTPUTS)

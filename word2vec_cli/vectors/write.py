@@ -48,7 +48,9 @@ def _write_header(file: IO[bytes], style: Style, rows: int, size: int) -> None:
     elif style.header == "npy":
         from numpy.lib.format import write_array_header_1_0
 
-        write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": (rows, size)})
+        write_array_header_1_0(
+            file, {"descr": "<f4", "fortran_order": False, "shape": (rows, size)}
+        )
 
 
 def write_vectors(

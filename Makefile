@@ -1,0 +1,92 @@
+PYTHON ?= python3
+BIN := .venv/bin
+CORPUS ?= data/demo.txt
+QUESTIONS ?= data/questions.txt
+TEXT8_URL ?= https://mattmahoney.net/dc/text8.zip
+QUESTIONS_URL ?= https://raw.githubusercontent.com/tmikolov/word2vec/master/questions-words.txt
+OUT ?= out
+FUZZ_SECONDS ?= 600
+
+COMPILED := $(wildcard csrc/* word2vec_cli/*.p[yx][xd] word2vec_cli/*/*.p[yx][xd]) setup.py
+PIP := $(BIN)/pip install --quiet --disable-pip-version-check
+
+.PHONY: build demo text8 test lint format bench peers sanitize fuzz docs clean
+
+build: .venv/built
+
+.venv/installed: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(PIP) 'setuptools>=69' 'cython>=3.1' wheel
+	@echo "Compiling, which takes about a minute"
+	$(BIN)/python setup.py --quiet build_ext --inplace --parallel 4 >/dev/null
+	$(PIP) --no-build-isolation --editable .
+	@touch $@
+
+.venv/built: .venv/installed $(COMPILED)
+	$(BIN)/python setup.py --quiet build_ext --inplace --parallel 4 >/dev/null
+	@touch $@
+
+.venv/extra-%: .venv/installed
+	$(PIP) --no-build-isolation --editable '.[$*]'
+	@touch $@
+
+# Real text may be raw, and may lack the words that are asked for (exit status 1).
+demo: build
+	@mkdir -p $(OUT)
+	$(BIN)/word2vec -train "$(CORPUS)" -tokenize 1 -output $(OUT)/demo.bin -binary 1
+	$(BIN)/word2vec distance $(OUT)/demo.bin france --top 5 --format table || test $$? = 1
+	$(BIN)/word2vec analogy $(OUT)/demo.bin king - man + woman --top 3 --format table || test $$? = 1
+
+FETCH = mkdir -p $(OUT) && $(PYTHON) -c 'import sys, urllib.request as r; r.urlretrieve(*sys.argv[1:])'
+
+$(OUT)/text8.zip:
+	$(FETCH) $(TEXT8_URL) $@.part && mv $@.part $@
+
+$(OUT)/questions-words.txt:
+	$(FETCH) $(QUESTIONS_URL) $@.part && mv $@.part $@
+
+text8: build $(OUT)/text8.zip $(OUT)/questions-words.txt
+	$(BIN)/word2vec -train $(OUT)/text8.zip -output $(OUT)/text8.bin -binary 1 \
+		-cbow 1 -size 200 -window 8 -negative 25 -hs 0 -sample 1e-4 -iter 15
+	$(BIN)/word2vec accuracy $(OUT)/text8.bin 30000 --format table < $(OUT)/questions-words.txt
+
+test: build .venv/extra-test
+	$(BIN)/pytest -q
+
+lint: .venv/extra-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/cython-lint $(filter %.pyx %.pxd,$(COMPILED)) tests/benchmarks/*.pyx
+	$(BIN)/clang-format --dry-run --Werror csrc/*
+
+format: .venv/extra-lint
+	$(BIN)/ruff check --fix --quiet . || true
+	$(BIN)/ruff format .
+	$(BIN)/clang-format -i csrc/*
+
+# The original programs install under our command's name, so they get their own environment.
+peers: .peers/installed
+
+.peers/installed:
+	$(PYTHON) -m venv .peers
+	.peers/bin/pip install --quiet --disable-pip-version-check setuptools wheel gensim word2vec
+	@touch $@
+
+bench: build peers .venv/extra-plot
+	cd tests && ../$(BIN)/python -m benchmarks --corpus "$(abspath $(CORPUS))" \
+		--questions "$(abspath $(QUESTIONS))" --out "$(abspath $(OUT))" \
+		$(addprefix --pairs ,$(abspath $(PAIRS))) $(addprefix --raw ,$(abspath $(RAW))) $(SUITES)
+
+sanitize: build .venv/extra-test
+	tests/fuzz/sanitized.sh -m pytest -q
+
+fuzz: build .venv/extra-fuzz
+	tests/fuzz/sanitized.sh tests/fuzz/run.py $(FUZZ_SECONDS) $(TARGETS)
+
+docs: build
+	$(BIN)/python tests/command_reference.py > docs/commands.md
+
+clean:
+	rm -rf .venv .peers build dist *.egg-info
+	find word2vec_cli -name '*.so' -delete

@@ -1,0 +1,31 @@
+import argparse
+import tempfile
+from pathlib import Path
+
+from benchmarks import queries, scaling, text, training
+from benchmarks.harness import Inputs
+
+SUITES = {
+    suite.__name__: suite
+    for suite in (
+        *(training.modes, training.presets, training.demo, training.sweep, training.peak),
+        *(queries.queries, text.text, text.shapes, text.large, scaling.threads, scaling.workers),
+    )
+}
+
+parser = argparse.ArgumentParser(prog="make bench")
+parser.add_argument("suites", nargs="*", help=f"all, or any of: {' '.join(SUITES)}")
+for name in ("--corpus", "--questions", "--raw", "--out"):
+    parser.add_argument(name, type=Path)
+parser.add_argument("--pairs", type=Path, action="append", default=[])
+options = vars(parser.parse_args())
+chosen = options.pop("suites") or ["modes", "queries", "text"]
+if unknown := set(chosen) - {"all", *SUITES}:
+    parser.error(f"no suite {unknown.pop()}; there are: all {' '.join(SUITES)}")
+
+with tempfile.TemporaryDirectory() as scratch:
+    for name in SUITES if "all" in chosen else chosen:
+        SUITES[name](Inputs(**options, scratch=Path(scratch)))
+if training.POINTS:
+    options["out"].mkdir(exist_ok=True)
+    training.draw(options["out"] / "accuracy-time.png")

@@ -1,0 +1,228 @@
+"""Training against the peers: the four modes, the presets, and settings nobody tuned to."""
+
+import shutil
+import subprocess
+from functools import partial
+
+import numpy as np
+
+from benchmarks.harness import (
+    GENSIM,
+    OURS,
+    PEERS,
+    THREADS,
+    around,
+    heading,
+    mean_quality,
+    measure,
+    median,
+    peak_gflops,
+    quality,
+    quality_heading,
+    ratio,
+    row,
+)
+from word2vec_cli._kernels import supported_isas
+
+MODES = {
+    "CBOW": "",
+    "Skip-gram": "-cbow 0",
+    "CBOW, hierarchical": "-hs 1 -negative 0",
+    "Skip-gram, hierarchical": "-cbow 0 -hs 1 -negative 0",
+}
+DEMO_FLAGS = "-size 200 -window 8 -negative 25 -sample 1e-4 -iter 15"
+SWEEP = [
+    *(f"-size {size}" for size in (32, 50, 200, 300, 1000)),
+    *(f"-negative {count}" for count in (2, 15, 25)),
+    "-window 2",
+    "-window 15",
+    "-sample 0",
+    "-binary 0",
+    "-classes 500",
+    "-cbow 0 -size 32",
+    "-cbow 0 -window 2",
+]
+
+
+def train(inputs, program, flags="", seed=None, corpus=None, env=None):
+    """Returns the run. The vectors are left in the scratch folder, where `scored` finds them."""
+    output = inputs.scratch / "trained"
+    output.unlink(missing_ok=True)
+    given = flags.split() + ([] if seed is None else ["-seed", seed])
+    for flag, value in (("-binary", 1), ("-threads", THREADS)):
+        given += [] if flag in given else [flag, value]
+    return measure(
+        [*program, "-train", corpus or inputs.corpus, "-output", output, *given], env=env
+    )
+
+
+def scored(inputs, program, flags="", seed=None, **options):
+    run = train(inputs, program, flags, seed, **options)
+    run.quality = quality(inputs, inputs.scratch / "trained")
+    return run
+
+
+def _compare(inputs, name, flags, repeats=3):
+    ours, gensim = around(
+        partial(scored, inputs, [OURS], flags), partial(scored, inputs, GENSIM, flags), repeats
+    )
+    middle = median(ours)
+    row(
+        name,
+        ", ".join(f"{run.seconds:.1f} ({run.core_ns:.0f} ns)" for run in ours),
+        gensim.seconds,
+        ratio(gensim, middle),
+        f"{middle.private_mb:.0f} / {middle.peak_mb:.0f} / {gensim.peak_mb:.0f}",
+        mean_quality([run.quality for run in ours]),
+        mean_quality([gensim.quality]),
+    )
+    return middle, gensim
+
+
+def _comparison_heading(inputs, title):
+    memory = "MB: ours not file-backed / ours peak / gensim peak"
+    columns = (
+        "Ours, s (cores apart)",
+        "gensim, s",
+        "Ratio",
+        memory,
+        quality_heading(inputs),
+        "gensim's",
+    )
+    heading(title, "Mode", *columns)
+
+
+def modes(inputs):
+    _comparison_heading(inputs, "The four modes")
+    runs = {name: _compare(inputs, name, flags) for name, flags in MODES.items()}
+    heading(
+        "Each instruction set", "Kernels", "Mode", "Seconds", "Cores apart, ns", "Against gensim"
+    )
+    for isa in supported_isas()[1:]:
+        for name in ("CBOW", "Skip-gram"):
+            run = train(inputs, [OURS], MODES[name], env={"WORD2VEC_ISA": isa})
+            row(isa, name, run.seconds, run.core_ns, ratio(runs[name][1], run))
+    POINTS.update({f"gensim {name}": runs[name][1] for name in ("CBOW", "Skip-gram")})
+    POINTS.update({f"word2vec-cli {name}": runs[name][0] for name in ("CBOW", "Skip-gram")})
+
+
+def demo(inputs):
+    _comparison_heading(inputs, "The original's demo settings")
+    ours, gensim = _compare(inputs, f"`{DEMO_FLAGS}`", DEMO_FLAGS, repeats=2)
+    POINTS.update({"word2vec-cli demo settings": ours, "gensim demo settings": gensim})
+
+
+def _fasttext(inputs):
+    flags = f"-maxn 0 -t 1e-3 -thread {THREADS} -verbose 0".split()
+    output = inputs.scratch / "fasttext"
+    run = measure(["fasttext", "cbow", "-input", inputs.corpus, "-output", output, *flags])
+    run.quality = quality(inputs, output.with_suffix(".vec"))
+    return run
+
+
+def presets(inputs):
+    """The presets were chosen on the even-numbered questions, so the odd ones judge them."""
+    lines = inputs.questions.read_bytes().splitlines(keepends=True)
+    held_out = inputs.scratch / "held-out.txt"
+    held_out.write_bytes(b"".join([line for line in lines if line[:1] != b":"][1::2]))
+    heading(
+        "Presets and the other peers",
+        *("Program", "Seconds", "Peak MB", quality_heading(inputs), "Held-out half, %"),
+    )
+
+    def report(name, run, vectors="trained"):
+        unseen = quality(inputs, inputs.scratch / vectors, held_out)[0]
+        row(name, run.seconds, run.peak_mb, mean_quality([run.quality]), unseen)
+        return run
+
+    for name, program, flags in (
+        ("word2vec-cli -preset fast", [OURS], "-preset fast"),
+        ("original CBOW", [PEERS / "word2vec"], "-cbow 1"),
+        ("word2vec-cli -preset best", [OURS], "-preset best"),
+    ):
+        POINTS[name] = report(name, scored(inputs, program, flags))
+    if shutil.which("fasttext"):
+        POINTS["fastText CBOW"] = report("fastText CBOW", _fasttext(inputs), "fasttext.vec")
+    for flags in ("", "-preset fast", "-preset best"):
+        report(
+            f"first 25 MB: word2vec-cli {flags}",
+            scored(inputs, [OURS], flags, corpus=inputs.prefix(25)),
+        )
+
+
+def _zipf_corpus(path, words, tokens):
+    """Every word at least once, and the rest by Zipf's law."""
+    chance = np.random.default_rng(1)
+    weights = 1 / np.arange(1, words + 1)
+    ids = np.concatenate(
+        [np.arange(words), chance.choice(words, tokens - words, p=weights / weights.sum())]
+    )
+    np.savetxt(path, chance.permutation(ids).reshape(-1, 50), fmt="w%d")
+    return path
+
+
+def sweep(inputs):
+    heading("Other settings, on the first 25 MB", "Case", "Ours, s", "gensim, s", "Ratio")
+    few = _zipf_corpus(inputs.scratch / "few.txt", 1000, 4_000_000)
+    many = _zipf_corpus(inputs.scratch / "many.txt", 2_000_000, 6_000_000)
+    cases = [(f"`{flags}`", flags, inputs.prefix(25)) for flags in SWEEP] + [
+        ("1,000 words (synthetic)", "", few),
+        ("2 million words (synthetic)", "-min-count 1", many),
+        ("1 MB of text", "", inputs.prefix(1)),
+    ]
+    for name, flags, corpus in cases:
+        ours, gensim = around(
+            partial(train, inputs, [OURS], flags, corpus=corpus),
+            partial(train, inputs, GENSIM, flags, corpus=corpus),
+        )
+        row(name, median(ours).seconds, gensim.seconds, ratio(gensim, median(ours)))
+
+
+def peak(inputs):
+    """A skip-gram pair is three multiply-adds for each number in a row."""
+    heading("Skip-gram against the peak", "Peak GFLOP/s", "Whole process", "Share")
+    vocabulary = subprocess.check_output(
+        [OURS, "-train", inputs.corpus, "-save-vocab", "-", "-debug", "0"]
+    )
+    counts = np.array([int(line.split()[1]) for line in vocabulary.splitlines()])
+    share = 1e-3 * counts.sum() / counts
+    kept = (counts * np.minimum(np.sqrt(share) + share, 1))[1:].sum()
+    # A window has 6 words on average. Each line end takes 14 from the windows around it.
+    operations = (6 * kept - 14 * counts[0]) * 6 * 3 * 2 * 100 * 5
+    limit = peak_gflops()
+    reached = operations / min(train(inputs, [OURS], "-cbow 0").seconds for _ in range(2)) / 1e9
+    row(limit, reached, f"{reached / limit:.0%}")
+
+
+POINTS = {}  # name -> run, for the picture
+
+
+def draw(path):
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8, 4.6), dpi=110, layout="constrained")
+    axes = figure.add_subplot(
+        xscale="log", xlabel="seconds, whole process", ylabel="analogy accuracy, %"
+    )
+    programs = list(dict.fromkeys(sorted((name.split()[0] for name in POINTS), reverse=True)))
+    for index, program in enumerate(programs):
+        own = {name: run for name, run in POINTS.items() if name.split()[0] == program}
+        places = [(run.seconds, run.quality[0]) for run in own.values()]
+        axes.scatter(*zip(*places, strict=True), label=program, marker="osD^"[index], zorder=2)
+        for name, place in zip(own, places, strict=True):
+            offset = (0, -13 if program == "original" or "fast" in name.split() else 7)
+            label = name.partition(" ")[2]
+            axes.annotate(
+                label,
+                place,
+                offset,
+                textcoords="offset points",
+                ha="center",
+                size=8,
+                color=f"C{index}",
+            )
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.margins(0.1)
+    axes.grid(alpha=0.3)
+    axes.legend(loc="upper left")
+    figure.savefig(path)

@@ -1,0 +1,74 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import DEMO, ROOT, run, saved, train
+
+from word2vec_cli.corpus._tokenize import tokenize_block
+
+
+def tokens(text):
+    return tokenize_block(text.encode() + b"\n").decode().removesuffix("\n")
+
+
+def documented_examples():
+    section = (
+        (ROOT / "docs/text.md").read_text().partition("| Text | Tokens |")[2].partition("\n\n")[0]
+    )
+    return re.findall(r"^\| `(.+?)` \| `(.+?)` \|", section, re.MULTILINE)
+
+
+def test_the_documented_examples():
+    examples = documented_examples()
+    assert len(examples) > 5
+    assert [(text, tokens(text)) for text, _ in examples] == examples
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("  a \t b\u00a0c\u3000d\u200be  ", "a b c d e"),
+        ("E\u0301COLE", "e\u0301cole"),
+        ("\u0645\u06cc\u200c\u0631\u0648\u0645", "\u0645\u06cc\u200c\u0631\u0648\u0645"),
+        ("ok\u2764\ufe0f\U0001f44d\U0001f3fd", "ok \u2764\ufe0f \U0001f44d\U0001f3fd"),
+        ("a\r\n\r\nb \rc", "a\n\nb\nc"),
+        ("İ", "i\u0307"),
+    ],
+)
+def test_spaces_marks_and_line_ends(text, expected):
+    assert tokens(text) == expected
+
+
+@given(
+    st.lists(
+        st.text(max_size=3).map(str.encode)
+        | st.binary(max_size=2)
+        | st.sampled_from([b"'", b" ", b"A", "Σ".encode()])
+    )
+)
+def test_running_it_twice_changes_nothing(pieces):
+    once = tokenize_block(b"".join(pieces) + b"\n")
+    assert tokenize_block(once) == once
+
+
+@given(st.text("abCD09_ .,!-'\n"))
+def test_ascii_matches_a_regular_expression(text):
+    lines = (" ".join(re.findall(r"\w+(?:'\w+)*|\S", line)) for line in text.lower().split("\n"))
+    assert tokens(text) == "\n".join(lines)
+
+
+def test_bytes_that_are_not_utf8_stay_in_their_word():
+    assert (
+        tokenize_block(b"Caf\xe9, \xed\xa0\x80 \xf0\x9f\n") == b"caf\xe9 , \xed\xa0\x80 \xf0\x9f\n"
+    )
+
+
+def test_a_line_longer_than_a_block():
+    result = run("tokenize", stdin=b"One, two  " * 200_000 + b" " * 600_000)
+    assert result.stdout == (b"one , two " * 200_000)[:-1] + b"\n"
+
+
+def test_the_flag_does_what_the_command_does():
+    raw = saved("raw.txt", DEMO.read_bytes().title().replace(b"\n", b".\n"))
+    assert train(raw, tokenize=1) == train("-", stdin=run("tokenize", raw).stdout) != train(raw)

@@ -1,0 +1,84 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from support import (
+    BIN,
+    DEMO,
+    MODES,
+    WORD2VEC,
+    flags,
+    parse_binary,
+    refusal,
+    run,
+    saved,
+    topic_score,
+    topic_text,
+    wait_for,
+)
+
+MPIEXEC = BIN / "mpiexec"
+needs_mpi = pytest.mark.skipif(not MPIEXEC.exists(), reason="pip install '.[mpi]' mpich")
+
+
+def on_ranks(count, **settings):
+    return ["-n", str(count), WORD2VEC, *flags(mpi=1, binary=1, size=16, **settings)]
+
+
+@needs_mpi
+@pytest.mark.parametrize(("mode", "ranks"), list(zip(MODES, (4, 3, 2, 2), strict=True)))
+def test_ranks_agree_on_the_vocabulary_and_all_of_their_text_is_learned(mode, ranks):
+    # Sorted, so that most topics are in one rank's part only.
+    lines = sorted(topic_text(400, 20, 100_000).splitlines(keepends=True))
+    corpus = saved("c.txt", b"".join(lines))
+    result = run(
+        *on_ranks(ranks, train=corpus, output="v", save_vocab="words", **MODES[mode]),
+        program=MPIEXEC,
+    )
+    assert Path("words").read_bytes() == run("-train", corpus, "-save-vocab", "-").stdout
+    assert topic_score(parse_binary(Path("v").read_bytes())) > 0.97
+    assert result.errors.count("Epoch 1/5") == 1
+
+
+@needs_mpi
+def test_ranks_that_get_no_text_do_no_harm():
+    corpus = saved("c.txt", topic_text(20, 2, 5000))
+    run(*on_ranks(3, train=corpus, output="v", sample=0), program=MPIEXEC)
+    assert topic_score(parse_binary(Path("v").read_bytes())) == 1
+
+
+@needs_mpi
+def test_an_error_in_one_rank_ends_the_job():
+    good, bad = (on_ranks(1, train=corpus, output="v") for corpus in (DEMO, "missing.txt"))
+    result = subprocess.run([MPIEXEC, *good, ":", *bad], capture_output=True, timeout=60)
+    assert result.returncode and b"cannot read missing.txt" in result.stderr
+
+
+@needs_mpi
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_dead_rank_ends_the_job_and_resume_continues_it(number):
+    corpus = saved("c.txt", topic_text(400, 20, 300_000))
+    command = on_ranks(2, train=corpus, output="v", checkpoint="state", iter=30, cbow=0)
+    recording_pid = ["sh", "-c", 'echo $$ > "pid$PMI_RANK"; exec "$@"', "-"]
+    with subprocess.Popen(
+        [MPIEXEC, *command[:2], *recording_pid, *command[2:]],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    ) as job:
+        wait_for(lambda: os.path.exists("state"))
+        os.kill(int(Path("pid1").read_text()), number)
+        said = job.communicate(timeout=60)[0]
+        assert job.returncode and (b"TERMINATION" in said or b"-resume state" in said)
+    assert not os.path.exists("v")
+    assert "2 MPI ranks" in refusal("-train", corpus, "-resume", "state", "-output", "v")
+    result = run(*command, "-resume", "state", program=MPIEXEC)
+    assert "Epoch 1/" not in result.errors and "Epoch 30/30" in result.errors
+    assert topic_score(parse_binary(Path("v").read_bytes())) == 1
+
+
+def test_without_the_extra_the_error_says_how_to_install_it():
+    code = "import sys; sys.modules['mpi4py'] = None; import word2vec_cli.__main__"
+    assert "pip install" in refusal("-c", code, "-train", DEMO, "-mpi", 1, program=sys.executable)
