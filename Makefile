@@ -9,6 +9,8 @@ FUZZ_SECONDS ?= 600
 
 COMPILED := $(wildcard csrc/* word2vec_cli/*.p[yx][xd] word2vec_cli/*/*.p[yx][xd]) setup.py
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
+# A plain path entry starts faster than the import hook that is the default.
+EDITABLE := $(PIP) --no-build-isolation --config-settings editable_mode=compat --editable
 
 .PHONY: build demo text8 test lint format bench peers sanitize fuzz docs clean
 
@@ -16,10 +18,10 @@ build: .venv/built
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(PIP) 'setuptools>=69' 'cython>=3.1' wheel
+	$(PIP) 'pip>=23' 'setuptools>=69' 'cython>=3.1' wheel
 	@echo "Compiling, which takes about a minute"
 	$(BIN)/python setup.py --quiet build_ext --inplace --parallel 4 >/dev/null
-	$(PIP) --no-build-isolation --editable .
+	$(EDITABLE) .
 	@touch $@
 
 .venv/built: .venv/installed $(COMPILED)
@@ -27,7 +29,7 @@ build: .venv/built
 	@touch $@
 
 .venv/extra-%: .venv/installed
-	$(PIP) --no-build-isolation --editable '.[$*]'
+	$(EDITABLE) '.[$*]'
 	@touch $@
 
 # Real text may be raw, and may lack the words that are asked for (exit status 1).

@@ -38,7 +38,7 @@ def train_as_many_cores(task, workers, copy_all=False):
     """Hogwild as that many real cores would run it. Returns the model and the last epoch's loss."""
     model, settings = Model(task.layout), task.settings
     model.randomize(settings.seed)
-    schedule = workers if isinstance(workers, Schedule) else Schedule.of(task, workers)
+    schedule = workers if isinstance(workers, Schedule) else Schedule.of(task, workers, 1, copy_all)
     rates = [rate_at(settings.alpha, done) for done in np.linspace(0, 1, settings.iter + 1)]
     with closing(LockStep(task, model, schedule, copy_all)) as team:
         for epoch in range(settings.iter):

@@ -29,9 +29,9 @@ cdef extern from * nogil:
 def play(long side, long rounds):
     """One side of a ping-pong over a cache line."""
     global ball
-    cdef long turn
+    cdef long _turn
     with nogil:
-        for turn in range(rounds):
+        for _turn in range(rounds):
             while ball & 1 != side:
                 pass
             ball += 1

@@ -183,5 +183,5 @@ def test_read_vocab_chooses_words_and_order_but_not_counts(listed):
 
 
 def test_max_vocab_keeps_exactly_the_most_frequent():
-    given = flags(max_vocab=2, min_count=1, save_vocab="-")
+    given = flags(max_vocab=2, save_vocab="-")
     assert run("-train", "-", *given, stdin=b"d c b b c a a a\n").stdout == b"</s> 1\na 3\nc 2\n"

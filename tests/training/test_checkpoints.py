@@ -153,3 +153,12 @@ def test_init_sets_the_size(old_vectors):
     assert "whose size is 16" in refusal(
         "-train", "new.txt", *flags(init="state", size=9, output="v")
     )
+
+
+def test_adding_resume_to_the_same_command_always_works(old_vectors):
+    command = "-train", "new.txt", *flags(preset="fast", init="old.bin", checkpoint="next")
+    run(*command)
+    run(*command, "-resume", "next")
+    assert "-preset best conflicts" in refusal(
+        "-train", "new.txt", *flags(resume="next", preset="best")
+    )

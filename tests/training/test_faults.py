@@ -70,6 +70,7 @@ def old_output(monkeypatch):
         ("-save-vocab v", "another output"),
         ("-save-vocab - -log -", "claimed twice"),
         ("-read-vocab -", "claimed twice"),
+        ("-read-vocab=", "name is empty"),
         ("-train missing.txt", "no such file"),
     ],
 )
@@ -221,3 +222,21 @@ def test_changing_the_corpus_during_training_has_no_effect():
         assert process.stderr.readline().startswith(b"Vocabulary")
         saved(corpus, b"")
         assert process.communicate()[0] == expected
+
+
+@pytest.mark.parametrize("cbow", [0, 1])
+def test_negatives_that_nearly_all_equal_their_target(cbow):
+    corpus = saved("c.txt", b"a " * 50_000 + b"b c d " * 5)
+    assert train(corpus, sample=0, negative=100, cbow=cbow).startswith(b"5 16\n")
+
+
+def test_standard_output_may_not_be_an_input():
+    os.mkdir("books")
+    saved("books/a.txt", b"Some text\n")
+    script = f"{WORD2VEC} tokenize books > books/z.txt"
+    assert "also an input" in refusal("-c", script, program="bash")
+
+
+def test_closed_standard_streams_do_no_harm():
+    run("-c", f"{WORD2VEC} -train {DEMO} -output v -size 3 <&- >&- 2>&-", program="bash")
+    assert Path("v").read_bytes().startswith(b"211 3\n")

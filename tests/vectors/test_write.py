@@ -99,3 +99,9 @@ def test_a_word_that_a_format_cannot_carry_is_named():
     assert run("vector", "out", "route 66").stdout == b"route 66\t3.0\t4.0\n"
     assert "also an input" in refusal("convert", "out", "out.words", "--to", "text")
     assert "two files" in refusal("convert", source, "-", "--to", "npy")
+
+
+def test_a_listed_word_may_look_like_a_word_and_a_count():
+    source = saved("in", b"a 1 2\nroute 1 2\nroute 66 3 4\n")
+    run("convert", source, "out", "--to", "npy", "--words", saved("list", b"route 66\na 12\n"))
+    assert Path("out.words").read_bytes() == b"a\nroute 66\n"

@@ -12,7 +12,7 @@ from word2vec_cli.cli.console import note, write
 from word2vec_cli.cli.formats import json_line, table, tsv
 from word2vec_cli.cli.parsing import FILE, Command
 from word2vec_cli.errors import UserError
-from word2vec_cli.files.output import check_outputs
+from word2vec_cli.files.streams import check_inputs
 from word2vec_cli.query.accuracy import (
     Examiner,
     PairScore,
@@ -55,7 +55,7 @@ def accuracy(
         if os.isatty(0):
             raise UserError("give the questions on standard input, or with --questions or --pairs")
         questions = "-"
-    check_outputs([], [path, questions, *pairs])
+    check_inputs([path, questions, *pairs])
     asked = None if questions is None else read_questions(questions)
     rated = [read_pairs(name) for name in pairs]
     vectors = open_vectors(path, min(filter(None, (threshold, limit)), default=None))

@@ -10,7 +10,7 @@ from word2vec_cli.cli.console import BAD_INPUT, UNKNOWN_WORD, say, write
 from word2vec_cli.cli.formats import json_line, json_word, table, tsv, word_shower
 from word2vec_cli.cli.parsing import Command
 from word2vec_cli.errors import UserError
-from word2vec_cli.files.output import check_outputs
+from word2vec_cli.files.streams import check_inputs
 from word2vec_cli.query.lookup import Lookup
 from word2vec_cli.query.search import Searcher
 from word2vec_cli.vectors._format import format_rows
@@ -25,7 +25,7 @@ Responder = Callable[[Lookup, Sequence[bytes], str], tuple[bytes, int]]
 def _run(
     respond: Responder, name: str, path: str, words: Sequence[str], limit: int | None, style: str
 ) -> int:
-    check_outputs([], [path, None if words else "-"])
+    check_inputs([path, None if words else "-"])
     lookup = Lookup(Searcher(open_vectors(path, limit)))
     if words:
         output, status = respond(lookup, [to_bytes(word) for word in words], style)
@@ -35,7 +35,10 @@ def _run(
     for lines in queries.query_lines(lookup.vectors, name):
         lookup.refresh_suggestions()
         for line in lines:
-            output, status = respond(lookup, lookup.split(line), style)
+            words_asked = lookup.split(line)
+            if respond is _vector and style == "json":  # one line out for each line in
+                words_asked = [b" ".join(words_asked)] if words_asked else []
+            output, status = respond(lookup, words_asked, style)
             write(output, flush=False)
             worst = max(worst, status)
         write(b"")
@@ -84,7 +87,7 @@ def _vector(lookup: Lookup, words: Sequence[bytes], style: str) -> tuple[bytes, 
         values = _values(lookup, word)
         status = status if values else UNKNOWN_WORD
         if style == "json":
-            numbers = values and list(map(float, values))
+            numbers = [float(value) for value in values] if values else None
             lines.append(json_line({"word": json_word(word), "vector": numbers}))
         elif values:
             lines.append(separator.join([show(word), *values]) + b"\n")

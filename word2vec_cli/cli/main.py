@@ -123,6 +123,9 @@ def _run(command: Callable[[], click.Command], name: str, *first: str) -> NoRetu
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
+    for stream in ("stdin", "stdout", "stderr"):
+        if getattr(sys, stream) is None:  # closed by the shell: no other file may take its number
+            setattr(sys, stream, open(os.devnull, "r+"))  # noqa: SIM115
     warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
     arguments = [*first, *sys.argv[1:]]
     status = _outcome(lambda: command().main(arguments, name, standalone_mode=False))

@@ -11,7 +11,7 @@ from word2vec_cli.cli.formats import json_line, json_word, word_shower
 from word2vec_cli.cli.parsing import FILE, LITERAL_WORDS, Command
 from word2vec_cli.errors import UserError
 from word2vec_cli.files.lines import read_word_list
-from word2vec_cli.files.output import check_outputs
+from word2vec_cli.files.streams import check_inputs
 from word2vec_cli.query.lookup import Answer, Lookup, Question, listed_rows
 from word2vec_cli.query.search import Searcher
 from word2vec_cli.query.terms import Term, analogy_terms, literal_terms, sum_terms
@@ -44,7 +44,7 @@ def _search_options(command: Callable[..., int]) -> Callable[..., int]:
 @_search_options
 @click.option("--each", is_flag=True, help="Make each word a query of its own.")
 @click.pass_context
-def distance(ctx: click.Context, **options: Any) -> int:
+def distance(ctx: click.Context, /, **options: Any) -> int:
     """Show the words nearest to a word, or to the sum of several.
 
     With no words, it reads a query from each line of standard input.
@@ -88,7 +88,7 @@ def _run(
     signed = [Term(to_bytes(word), 1) for word in positive]
     signed += [Term(to_bytes(word), -1) for word in negative]
     from_arguments = bool(words or signed)
-    check_outputs([], [path, among, None if from_arguments else "-"])
+    check_inputs([path, among, None if from_arguments else "-"])
     listed = read_word_list(among) if among else []
     vectors = open_vectors(path, limit)
     lookup = Lookup(Searcher(vectors, listed_rows(vectors, among, listed) if among else None))
@@ -99,8 +99,8 @@ def _run(
     if style == "classic":
         from word2vec_cli.cli.classic import answer_classically
 
-        if signed:
-            raise UserError("--format classic takes neither --positive nor --negative")
+        if signed or each or method != "add":
+            raise UserError("--format classic takes no --positive, --negative, --each or --method")
         given = [[b" ".join(typed + literal)]] if from_arguments else None
         answer_classically(
             command, lookup, top, given or queries.query_lines(vectors, None), not given

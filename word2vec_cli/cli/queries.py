@@ -1,6 +1,5 @@
 """What the query commands share: their options, and where their lines come from."""
 
-import codecs
 import os
 import stat
 import sys
@@ -11,7 +10,7 @@ import click
 from word2vec_cli.cli.console import on_terminal
 from word2vec_cli.cli.parsing import FILE
 from word2vec_cli.errors import UserError
-from word2vec_cli.files.lines import MAX_LINE_BYTES, line_batches
+from word2vec_cli.files.lines import line_batches, split_lines
 from word2vec_cli.query._spelling import starting_with
 from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.read import open_vectors
@@ -58,19 +57,6 @@ def format_option(*extra: str) -> Callable[[Callable[..., int]], Callable[..., i
     )
 
 
-def _piped_lines() -> Iterator[list[bytes]]:
-    """The lines that are waiting, as soon as there is one."""
-    partial, skipped = b"", codecs.BOM_UTF8
-    while block := os.read(0, 1 << 16):
-        lines = (partial + block).removeprefix(skipped).splitlines()
-        partial = b"" if block.endswith((b"\n", b"\r")) or not lines else lines.pop()
-        skipped = b"\n" if block.endswith(b"\r") else b""  # the other half of a CRLF
-        if len(partial) > MAX_LINE_BYTES:
-            raise UserError("a line of standard input is too long to be a query")
-        yield lines
-    yield [partial] if partial else []
-
-
 def is_interactive() -> bool:
     return os.isatty(0) and on_terminal()
 
@@ -83,4 +69,5 @@ def query_lines(vectors: Vectors, prompt: str | None) -> Iterator[list[bytes]]:
         return prompted_lines(prompt, lambda prefix: completions(vectors, prefix))
     if stat.S_ISREG(os.fstat(0).st_mode):
         return line_batches("-")
-    return _piped_lines()
+    # os.read gives whatever is waiting, as soon as there is anything.
+    return split_lines(iter(lambda: os.read(0, 1 << 16), b""), "standard input")

@@ -18,7 +18,7 @@ FLAGS: list[tuple[str, Any, str]] = [
     ("-hs", SWITCH, "Hierarchical softmax. Add -negative 0 to use it alone. [0]"),
     ("-iter", int, "Epochs. [5]"),
     ("-alpha", float, "The first learning rate. [0.05 CBOW, 0.025 skip-gram]"),
-    ("-min-count", int, "Leave out words that are rarer than this. [5]"),
+    ("-min-count", int, "Leave out words that are rarer than this. [5; 1 with -max-vocab]"),
     ("-threads", int, "Threads. [the CPUs that this process may use]"),
     ("-classes", click.IntRange(0), "Write this many k-means word classes, not vectors. [0]"),
     ("-save-vocab", FILE, "Write the words and their counts."),

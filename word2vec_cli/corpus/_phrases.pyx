@@ -16,15 +16,15 @@ def count_pairs(
     cdef uint32_t numbers[W2V_SPAN_BATCH]
     cdef Py_ssize_t at = 0, last = ids.shape[0] - 1, count, i
     cdef uint32_t mixed
+    cdef bint ours
     with nogil:
         while at < last:
             count = 0
             while count < W2V_SPAN_BATCH and at < last:
                 mixed = (ids[at] * 0x85EBCA6BU + ids[at + 1]) * 0x9E3779B1U
                 batch[count].start, batch[count].length = <const char*>&ids[at], 8
-                count += (
-                    eligible[ids[at]] & eligible[ids[at + 1]] & (<uint64_t>mixed * parts >> 32 == part)
-                )
+                ours = <uint64_t>mixed * parts >> 32 == part
+                count += eligible[ids[at]] & eligible[ids[at + 1]] & ours
                 at += 1
             pairs.look_up(batch, count, <const char*>&ids[last], True, numbers)
             for i in range(count):

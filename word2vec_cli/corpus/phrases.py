@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from word2vec_cli._table import WordTable
 from word2vec_cli.corpus._phrases import count_pairs, join_phrases
 from word2vec_cli.corpus.encode import Encoder
-from word2vec_cli.corpus.vocabulary import counts_of
+from word2vec_cli.corpus.vocabulary import EMPTY_CORPUS, counts_of
 from word2vec_cli.errors import UserError
 from word2vec_cli.files.lines import fields, numbered_lines
 from word2vec_cli.files.text import read_text
@@ -36,7 +36,7 @@ def encode_text(paths: Sequence[str], threads: int, tokenize: bool) -> Text:
     with Encoder(threads, tokenize) as encoder:
         words = encoder.count(enumerate(read_text(paths))).words
         if len(words) == 1:
-            raise UserError("the corpus is empty: it has no words; check what -train names")
+            raise UserError(EMPTY_CORPUS)
         return Text(words, encoder.ids(words))
 
 

@@ -8,11 +8,12 @@ from numpy.typing import NDArray
 
 from word2vec_cli._table import WordTable
 from word2vec_cli.errors import UserError, warn
-from word2vec_cli.files.lines import fields, read_word_list
+from word2vec_cli.files.lines import fields, read_word_list, without_count
 from word2vec_cli.files.output import open_output
 from word2vec_cli.limits import MAX_WORD_BYTES
 from word2vec_cli.words import LINE_END, quoted
 
+EMPTY_CORPUS = "the corpus is empty: it has no words; check what -train names"
 ABSENT = np.iinfo(np.uint32).max
 
 
@@ -88,11 +89,11 @@ class Selection:
         ids = np.flatnonzero((counts >= self.min_count) & ~too_long)
         ids = ids[ids != 0]
         ranked = ids[np.lexsort((census.first_seen[ids], -counts[ids]))]
-        return ranked[: self.max_words].astype(np.uint32)
+        return np.asarray(ranked[: self.max_words], np.uint32)
 
 
 def read_vocabulary(path: str) -> list[bytes]:
-    words = read_word_list(path)
+    words = list(map(without_count, read_word_list(path)))
     for word in words:
         if len(fields(word)) > 1:
             raise UserError(f"{path}: expected a word, or a word and a count, not {quoted(word)}")

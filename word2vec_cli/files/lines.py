@@ -1,23 +1,31 @@
 """Small inputs that are read a line at a time: word lists, questions, scored pairs."""
 
-from collections.abc import Iterator
+import codecs
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from word2vec_cli.errors import UserError
-from word2vec_cli.files.text import open_text, text_blocks
+from word2vec_cli.files.text import open_text
 
 MAX_LINE_BYTES = 1 << 20
 
 
+def split_lines(blocks: Iterable[bytes], name: str) -> Iterator[list[bytes]]:
+    """The lines that each block completes."""
+    partial, skipped = b"", codecs.BOM_UTF8
+    for block in blocks:
+        lines = (partial + block).removeprefix(skipped).splitlines()
+        partial = b"" if block.endswith((b"\n", b"\r")) or not lines else lines.pop()
+        skipped = b"\n" if block.endswith(b"\r") else b""  # the other half of a CRLF
+        if len(partial) > MAX_LINE_BYTES:
+            raise UserError(f"{name} has a line too long to be an entry or a query")
+        yield lines
+    yield [partial] if partial else []
+
+
 def line_batches(path: str) -> Iterator[list[bytes]]:
-    partial = b""
     with open_text(path) as content:
-        for block in text_blocks(content):
-            lines = (partial + block).splitlines()
-            partial = b"" if block.endswith((b"\n", b"\r")) else lines.pop()
-            if len(partial) > MAX_LINE_BYTES:
-                raise UserError(f"{content.name} has a line too long to be an entry or a query")
-            yield lines
+        yield from split_lines(content.blocks(), content.name)
 
 
 def numbered_lines(path: str) -> Iterator[tuple[int, bytes]]:
@@ -33,9 +41,10 @@ def fields(line: bytes) -> list[bytes]:
 
 
 def read_word_list(path: str) -> list[bytes]:
-    """A word a line. A count after the word, as `-save-vocab` writes it, is passed over."""
-    words = []
-    for _number, line in numbered_lines(path):
-        parts = fields(line)
-        words.append(parts[0] if len(parts) == 2 and parts[1].isdigit() else line)
-    return words
+    return [line for _number, line in numbered_lines(path)]
+
+
+def without_count(entry: bytes) -> bytes:
+    """The word of a `word count` line, as `-save-vocab` writes it, or else the whole entry."""
+    parts = fields(entry)
+    return parts[0] if len(parts) == 2 and parts[1].isdigit() else entry

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import IO
 
 from word2vec_cli.errors import UserError
+from word2vec_cli.files.streams import check_inputs
 
 COMPRESSIONS = ("gz", "bz2", "xz", "zst")
 _DESCRIPTOR_PATHS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
@@ -24,11 +25,21 @@ def is_stream(path: str) -> bool:
     return os.path.exists(path) and not os.path.isfile(path)
 
 
+def compression_of(path: str) -> str | None:
+    extension = os.path.splitext(path)[1][1:]
+    return extension if extension in COMPRESSIONS else None
+
+
 def _identity(path: str) -> object:
     with suppress(OSError):
         status = os.fstat(0) if path == "-" else os.stat(path)
         return status.st_dev, status.st_ino
     return os.path.realpath(path)
+
+
+def _redirected_to() -> object:
+    status = os.fstat(1)
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
 @contextmanager
@@ -49,14 +60,17 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None] = 
     sources = [path for path in inputs if path is not None]
     if sum(map(is_standard_output, paths)) > 1:
         raise UserError("standard output is claimed twice; send one output to a file")
-    if sources.count("-") > 1:
-        raise UserError("standard input is claimed twice; read one input from a file")
+    check_inputs(sources)
     taken = dict.fromkeys(map(_identity, sources), "an input")
     for path in paths:
         if not path or os.path.isdir(path) or path.endswith("/"):
             raise UserError(f"cannot write '{path}': name a file, not a folder")
         if path != "-" and os.path.exists(path) and not os.access(path, os.W_OK):
             raise UserError(f"cannot write {path}: it is read-only")
+        if is_standard_output(path) and _redirected_to() in taken:
+            raise UserError(
+                "standard output goes to a file that is also an input; send it elsewhere"
+            )
         if is_stream(path):
             continue
         if role := taken.get(_identity(path)):
@@ -109,17 +123,17 @@ def _open_stream(path: str) -> IO[bytes]:
 @contextmanager
 def open_output(path: str, compress: bool = True) -> Iterator[IO[bytes]]:
     """Writes to `path`, or standard output for "-", compressing if the name asks for it."""
-    extension = os.path.splitext(path)[1][1:]
+    compression = compression_of(path) if compress else None
     with (
         _writing(path),
         _open_stream(path) if is_stream(path) else _replacing(os.path.realpath(path)) as file,
     ):
-        if not compress or extension not in COMPRESSIONS:
+        if not compression:
             yield file
             return
         from xopen import xopen
 
-        with xopen(file, "wb", format=extension, threads=0) as packed:  # type: ignore[call-overload]
+        with xopen(file, "wb", format=compression, threads=0) as packed:
             yield packed
 
 

@@ -5,7 +5,7 @@ import io
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import IO, Any, NamedTuple
 
@@ -83,6 +83,13 @@ def _read_fully(stream: IO[bytes], size: int) -> bytes:
     return b"".join(parts)
 
 
+def check_inputs(paths: Sequence[str | None]) -> None:
+    if paths.count("-") > 1:
+        raise UserError("standard input is claimed twice; read one input from a file")
+    if "" in paths:
+        raise UserError("an input's name is empty; is a shell variable unset?")
+
+
 def display_name(path: str) -> str:
     return "standard input" if path == "-" else path
 
@@ -133,7 +140,7 @@ def open_content(path: str) -> Iterator[Content]:
                 elif COMPRESSED.match(content.head):
                     from xopen import xopen
 
-                    inner = xopen(content.whole(), "rb", threads=0)  # type: ignore[call-overload]
+                    inner = xopen(content.whole(), "rb", threads=0)
                 else:
                     break
                 content = _content(name, stack.enter_context(inner))

@@ -37,14 +37,9 @@ def open_text(path: str) -> Iterator[Content]:
         yield content
 
 
-def _last_break(block: bytes) -> int:
-    """The end of the last line, or else of the last word; 0 if there is neither."""
-    # A CR at the very end may be half of a CRLF.
-    return (
-        block.rfind(b"\n") + 1
-        or block.rfind(b"\r", 0, -1) + 1
-        or max(block.rfind(b" "), block.rfind(b"\t")) + 1
-    )
+def last_line_end(block: bytes) -> int:
+    """Where the block's last whole line ends, or 0. A CR at the very end may be half of a CRLF."""
+    return block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
 
 
 def text_blocks(content: Content, size: int = BLOCK_BYTES) -> Iterator[bytes]:
@@ -53,7 +48,7 @@ def text_blocks(content: Content, size: int = BLOCK_BYTES) -> Iterator[bytes]:
     pending_bytes, line_open = 0, False
     for block in filter(None, content.blocks(size)):
         line_open = not block.endswith(b"\n")
-        if cut := _last_break(block):
+        if cut := last_line_end(block) or max(block.rfind(b" "), block.rfind(b"\t")) + 1:
             yield b"".join([*pending, memoryview(block)[:cut]])
             pending, pending_bytes = [], 0
         pending.append(block[cut:])

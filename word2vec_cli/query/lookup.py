@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from word2vec_cli.errors import UserError, warn
-from word2vec_cli.files.lines import fields
+from word2vec_cli.files.lines import fields, without_count
 from word2vec_cli.query._search import PANEL
 from word2vec_cli.query._spelling import near_spellings
 from word2vec_cli.query.search import Matches, Query, Searcher
@@ -32,6 +32,7 @@ class Answer(NamedTuple):
 
 def listed_rows(vectors: Vectors, list_name: str, words: Sequence[bytes]) -> list[int]:
     """The rows of the listed words, in the vector file's order."""
+    words = [entry if vectors.find(entry) >= 0 else without_count(entry) for entry in words]
     rows = sorted({vectors.find(word) for word in words} - {-1})
     if not rows:
         raise UserError(f"none of the words in {list_name} has a vector; list one word a line")

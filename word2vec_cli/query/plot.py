@@ -37,16 +37,21 @@ def project(units: Points, pairs: Sequence[tuple[int, int]]) -> Points:
     else:
         rest = centred
     axes += [*np.linalg.svd(rest, full_matrices=False)[2][:2], np.zeros(units.shape[1])]
-    return centred @ np.array(axes[:2]).T
+    return np.asarray(centred @ np.array(axes[:2]).T)
 
 
 def _place_labels(
-    axes: Axes, points: Points, labels: Sequence[str], colours: Sequence[str], main: int
+    axes: Axes,
+    points: Points,
+    labels: Sequence[str],
+    colours: Sequence[str],
+    main: int,
+    drawn: Points,
 ) -> None:
-    """Gives each label the nearest place where it covers no point and no earlier label."""
+    """Gives each label the nearest place where it covers nothing `drawn` and no earlier label."""
     axes.figure.draw_without_rendering()  # type: ignore[union-attr]
     pixels, pixels_per_point = axes.transData.transform(points), axes.figure.dpi / 72
-    taken = [Bbox.from_bounds(x - 3, y - 3, 6, 6) for x, y in pixels]
+    taken = [Bbox.from_bounds(x - 3, y - 3, 6, 6) for x, y in axes.transData.transform(drawn)]
     for index, (label, colour) in enumerate(zip(labels, colours, strict=True)):
         text = axes.annotate(
             label,
@@ -70,7 +75,7 @@ def _place_labels(
         text.set(
             position=(right * distance, up * distance), ha=_HORIZONTAL[right], va=_VERTICAL[up]
         )
-        taken.append(box)
+        taken.append(box.padded(2))
         if distance > _DISTANCES[1]:
             tip = pixels[index] + np.array([right, up]) * distance * pixels_per_point
             line = np.array([points[index], axes.transData.inverted().transform(tip)])
@@ -126,7 +131,8 @@ def plot_words(
         style = {"arrowstyle": "->", "color": colours[start], "shrinkA": 4, "shrinkB": 4}
         axes.annotate("", tuple(points[end]), tuple(points[start]), arrowprops=style)
     labels = [printable(to_text(vectors.word(row))) for row in rows]
-    _place_labels(axes, points, labels, colours, main)
+    shafts = [np.linspace(points[start], points[end], 80) for start, end in arrows]
+    _place_labels(axes, points, labels, colours, main, np.concatenate([points, *shafts]))
     _save(figure, path)
 
 

@@ -125,7 +125,7 @@ cdef class Rows:
 
 
 def merge_round(list workers, float rate, uint32_t parts, uint32_t part):
-    """Merges one part of every worker's rows, in order. How many parts there are changes nothing."""
+    """Merges one part of every worker's rows, in order. The number of parts changes nothing."""
     cdef Rows rows
     cdef Py_ssize_t count = len(workers), i
     cdef bytearray storage = bytearray(count * sizeof(void*))

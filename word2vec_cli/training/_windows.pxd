@@ -34,7 +34,7 @@ cdef class Windows:
     # The kept words of one chunk, with those just outside it that its windows reach.
     cdef uint32_t* words
     cdef int32_t word_count
-    # Each centre's window is words[first[centre]:end[centre]], and empty of context if it is 1 long.
+    # Each centre's window is words[first[centre]:end[centre]], the centre included.
     cdef int32_t first_centre, end_centre
     cdef int32_t* first
     cdef int32_t* end

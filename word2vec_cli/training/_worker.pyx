@@ -81,13 +81,15 @@ cdef class Worker:
         cdef size_t outputs = 1 + self.negative + MAX_PATH * self.hs
         cdef size_t steps = PLAN_STEPS + outputs
         cdef size_t listed = PLAN_STEPS * self.step_outputs + outputs
+        # Each centre adds at least one step. Negatives that equal their target are cold too.
+        cdef size_t cold = PLAN_STEPS * (outputs + 1)
         cdef size_t row_bytes = rows.stride * sizeof(float), pointer = sizeof(float*)
         self.arena = Arena()
         self.plan.size, self.plan.batch = settings.size, tuning.batch
         self.plan.steps = <w2v_step*>self.arena.take(steps * sizeof(w2v_step))
         self.plan.inputs = <float**>self.arena.take(self.windows.capacity * pointer)
         self.plan.outputs = <float**>self.arena.take(listed * pointer)
-        self.plan.cold = <float**>self.arena.take((listed + 2 * steps) * pointer)
+        self.plan.cold = <float**>self.arena.take(cold * pointer)
         self.plan.scratch = <float*>self.arena.take((W2V_BATCH_STEPS + 1) * row_bytes)
         self.frozen_sinks = <float**>self.arena.take(self.windows.capacity * pointer)
         self.spare_row = <float*>self.arena.take(row_bytes)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from word2vec_cli.cluster import Cluster
 from word2vec_cli.corpus.encode import Encoder
-from word2vec_cli.corpus.vocabulary import Census, Selection, Vocabulary
+from word2vec_cli.corpus.vocabulary import EMPTY_CORPUS, Census, Selection, Vocabulary
 from word2vec_cli.errors import UserError
 from word2vec_cli.files.text import read_text
 from word2vec_cli.training.settings import Settings
@@ -57,7 +57,7 @@ def read_corpus(
 
 def _check_words(vocabulary: Vocabulary, selection: Selection, least: int) -> None:
     if not vocabulary.corpus_words:
-        raise UserError("the corpus is empty: it has no words; check what -train names")
+        raise UserError(EMPTY_CORPUS)
     present = np.count_nonzero(vocabulary.counts[1:])
     if present >= least:
         return

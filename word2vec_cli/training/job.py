@@ -39,7 +39,6 @@ class JobObserver(Observer, Protocol):
 class Job:
     train: Sequence[str]
     flags: dict[str, Any]  # the settings that were given
-    preset: str | None = None
     output: str | None = None
     save_vocab: str | None = None
     read_vocab: str | None = None
@@ -106,13 +105,13 @@ def _check_paths(job: Job, corpus: Sequence[str]) -> None:
 
 
 def _start(job: Job) -> FreshStart:
-    if job.resume is not None:
-        return Resumption(job.resume, job.flags, job.preset)
+    if job.resume is not None:  # it holds whatever -init and -read-vocab brought
+        return Resumption(job.resume, job.flags)
     if job.init is not None:
-        return OldVectors(job.init, job.flags, job.preset, job.read_vocab)
+        return OldVectors(job.init, job.flags, job.read_vocab)
     if job.flags.get("freeze"):
         raise UserError("-freeze 1 needs -init, which names the vectors to keep fixed")
-    return FreshStart(job.flags, job.preset, job.read_vocab)
+    return FreshStart(job.flags, job.read_vocab)
 
 
 def _check_for_mpi(settings: Settings, inputs: Sequence[str | None]) -> None:
@@ -151,7 +150,8 @@ def _team(task: Task, model: Model, cluster: Cluster) -> Team:
     if settings.softmax:
         return ExactSoftmax(task, model)
     if settings.deterministic:
-        return LockStep(task, model, Schedule.of(task, settings.threads), copy_all=True)
+        schedule = Schedule.of(task, settings.threads, copy_all=True)
+        return LockStep(task, model, schedule, copy_all=True)
     # More threads than CPUs would only take turns, and hold stale rows while they wait.
     schedule = Schedule.of(task, min(settings.threads, usable_cpus()), cluster.size)
     if isinstance(cluster, MpiCluster) and cluster.size > 1:

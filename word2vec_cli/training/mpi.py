@@ -19,9 +19,13 @@ from word2vec_cli.training.teams import Hogwild, Loss, Team
 
 Value = TypeVar("Value")
 
-# A row is exchanged about once in this many touches, and at least so many times in a run.
-TOUCHES_PER_EXCHANGE = 200
-FULL_EXCHANGES = 10
+# A row with T touches in a run is exchanged about sqrt(T) * EAGERNESS times. A merge damps what
+# several ranks learned at once, which costs the more accuracy the less there is to learn from.
+EAGERNESS = 3.0
+# Two ranks' changes can nearly be summed without diverging, so they need to talk much less.
+PAIR_EAGERNESS = 0.2
+PAIR_OVERSHOOT = 1.6
+FULL_EXCHANGES = 10  # the fewest for any row
 MESSAGE_BYTES = 1 << 19
 
 
@@ -84,9 +88,15 @@ class Ranks(Team):
         self._rate = 0.0
 
         self._rounds_run = self.bytes_exchanged = 0
-        longest = max(1, self.length * task.settings.iter // FULL_EXCHANGES)
-        touches = np.maximum(task.touch_rates * task.tokens / self.length, 1e-30)
-        levels = np.log2(np.clip(TOUCHES_PER_EXCHANGE / touches, 1, longest)).astype(np.int64)
+        rounds = self.length * task.settings.iter
+        eagerness = EAGERNESS
+        if cluster.size == 2:
+            eagerness = PAIR_EAGERNESS
+            self._damping = self._damping._replace(overshoot=PAIR_OVERSHOOT)
+        wanted = eagerness * np.sqrt(task.touch_rates * task.tokens * task.settings.iter)
+        levels = np.log2(np.maximum(rounds / np.maximum(wanted, FULL_EXCHANGES), 1)).astype(
+            np.int64
+        )
         self._rows = np.argsort(levels, kind="stable")
         self._due = np.bincount(levels, minlength=64).cumsum()
 

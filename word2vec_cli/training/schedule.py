@@ -16,7 +16,7 @@ CHUNK_TOKENS = (64, 1 << 13)
 MAX_TURN_TOKENS = 1 << 16
 MAX_ROUND_TOKENS = 1 << 21
 ROUNDS_PER_WORKER = 300
-MOST_ROUNDS_NEEDED = 4800
+ROUNDS = (600, 4800)  # in a run: the fewest, and enough for any number of workers
 MAX_TURN_WORK = 2e9  # multiply-adds, so that Ctrl-C is heard whatever the flags
 
 
@@ -42,7 +42,7 @@ class Schedule:
     workers: int
 
     @classmethod
-    def of(cls, task: Task, workers: int, ranks: int = 1) -> "Schedule":
+    def of(cls, task: Task, workers: int, ranks: int = 1, copy_all: bool = False) -> "Schedule":
         """With many workers and little text, turns shrink and then workers are left out:
         merged rows learn too little unless the rounds are many."""
         affordable = max(1, int(MAX_TURN_WORK / task.work_per_token))
@@ -50,9 +50,10 @@ class Schedule:
         chunk_tokens = min(max(task.tokens // CHUNKS_WANTED, shortest), longest, affordable)
 
         def turn_tokens(workers: int) -> int:
-            everyone = workers * ranks
-            rounds = min(ROUNDS_PER_WORKER * everyone, MOST_ROUNDS_NEEDED)
-            return min(task.tokens * task.settings.iter // rounds, MAX_ROUND_TOKENS) // everyone
+            apart = workers if copy_all else ranks  # those that share no row during a round
+            rounds = min(max(ROUNDS_PER_WORKER * apart, ROUNDS[0]), ROUNDS[1])
+            round_tokens = min(task.tokens * task.settings.iter // rounds, MAX_ROUND_TOKENS)
+            return round_tokens // (workers * ranks)
 
         while workers > 1 and turn_tokens(workers) < chunk_tokens:
             workers -= 1

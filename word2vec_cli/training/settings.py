@@ -14,13 +14,14 @@ _SUMMED = {"vectors": "sum", "center": True}
 PRESETS: dict[str, dict[str, Any]] = {
     "fast": {"size": 96, "iter": 3, "alpha": 0.075, "ns_exponent": 0.5, **_SUMMED},
     "best": {
-        "size": 160,
-        "window": 15,
-        "sample": 2e-4,
+        "size": 288,
+        "window": 8,
+        "sample": 1e-4,
         "negative": 17,
-        "iter": 30,
+        "iter": 20,
+        "alpha": 0.08,
         "ns_exponent": 0.5,
-        "decay": 0.3,
+        "decay": 0.5,
         **_SUMMED,
     },
 }
@@ -69,11 +70,12 @@ class Settings:
     deterministic: bool = False
     vectors: str = "input"
     center: bool = False
+    preset: str = "none"
 
     @classmethod
-    def from_flags(cls, given: dict[str, Any], preset: str | None = None) -> Self:
+    def from_flags(cls, given: dict[str, Any]) -> Self:
         """Fills in the defaults that depend on other flags."""
-        values = dict(PRESETS[preset]) if preset else {}
+        values = dict(PRESETS.get(given.get("preset", ""), {}))
         if given.get("softmax"):
             values["negative"] = 0
         if given.get("freeze") or given.get("negative") == 0:
@@ -81,6 +83,8 @@ class Settings:
             values.pop("center", None)
         values |= given
         values.setdefault("alpha", 0.05 if values.get("cbow", True) else 0.025)
+        if values.get("max_vocab"):
+            values.setdefault("min_count", 1)
         if values.get("deterministic"):
             values.setdefault("threads", DETERMINISTIC_THREADS)
         values.setdefault("threads", min(usable_cpus(), limits.MAX_THREADS))

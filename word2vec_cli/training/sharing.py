@@ -14,8 +14,8 @@ from word2vec_cli.training.tuning import Tuning
 # A row is hot if copying it once a turn is cheaper than passing it between cores at every use.
 HOT_TOUCHES = 16
 HOT_BYTES = 1 << 20
-# The share of a row's error that one input-output pair corrects, at rate 1.
-OVERSHOOT = 1.0
+# The share of a row's error that one input-output pair corrects, at rate 1. Measured on real text:
+# a third of these diverges with 64 workers, and twice these costs two points of accuracy.
 INPUT_PULL = 0.08
 OUTPUT_PULL = 0.1
 
@@ -23,8 +23,8 @@ OUTPUT_PULL = 0.1
 class Damping(NamedTuple):
     input_pull: float
     output_pull: float
-    overshoot: float
     first_output: int
+    overshoot: float = 1  # multiplies every weight, up to a weight of 1
 
     @classmethod
     def of(cls, task: Task) -> "Damping":
@@ -33,7 +33,6 @@ class Damping(NamedTuple):
         return cls(
             start * INPUT_PULL * task.context_words * task.outputs_per_word,
             start * OUTPUT_PULL * inputs_per_output,
-            OVERSHOOT,
             task.layout.first_output,
         )
 

@@ -9,14 +9,14 @@ from word2vec_cli.corpus.vocabulary import Selection, Vocabulary, read_vocabular
 from word2vec_cli.errors import UserError, warn
 from word2vec_cli.training.checkpoint import Progress, is_checkpoint, load_checkpoint
 from word2vec_cli.training.model import Layout, Model
-from word2vec_cli.training.settings import PRESETS, Settings, flag
+from word2vec_cli.training.settings import Settings, flag
 from word2vec_cli.vectors.read import open_vectors
 from word2vec_cli.words import quoted
 
 
 class FreshStart:
-    def __init__(self, flags: dict[str, Any], preset: str | None, word_list: str | None) -> None:
-        self.settings = Settings.from_flags(flags, preset)
+    def __init__(self, flags: dict[str, Any], word_list: str | None) -> None:
+        self.settings = Settings.from_flags(flags)
         self.selection = Selection(
             self.settings.min_count,
             self.settings.max_vocab or None,
@@ -32,9 +32,7 @@ class FreshStart:
 class OldVectors(FreshStart):
     """The old words keep their order, and the corpus's new words follow them."""
 
-    def __init__(
-        self, path: str, flags: dict[str, Any], preset: str | None, word_list: str | None
-    ) -> None:
+    def __init__(self, path: str, flags: dict[str, Any], word_list: str | None) -> None:
         self._checkpoint = load_checkpoint(path) if is_checkpoint(path) else None
         if self._checkpoint:
             words, size = self._checkpoint.words, self._checkpoint.settings.size
@@ -43,7 +41,7 @@ class OldVectors(FreshStart):
             words, size = _writable(path, list(self._vectors.words)), self._vectors.size
         if flags.get("size", size) != size:
             raise UserError(f"-size {flags['size']} conflicts with {path}, whose size is {size}")
-        super().__init__(flags | {"size": size}, preset, word_list)
+        super().__init__(flags | {"size": size}, word_list)
         self.selection = replace(self.selection, known=words)
 
     def fill(self, model: Model, vocabulary: Vocabulary, fresh: Progress) -> Progress:
@@ -79,17 +77,21 @@ def _writable(path: str, words: list[bytes]) -> list[bytes]:
     return kept
 
 
+def _shown(value: object) -> object:
+    return int(value) if isinstance(value, bool) else value
+
+
 class Resumption(FreshStart):
-    def __init__(self, path: str, flags: dict[str, Any], preset: str | None) -> None:
+    def __init__(self, path: str, flags: dict[str, Any]) -> None:
         self._path, self._checkpoint = path, load_checkpoint(path)
         saved = asdict(self._checkpoint.settings)
         # These may change: they play no part in what has been learned.
         free = ["vectors", "center"] + ["threads"] * (not saved["deterministic"])
-        for name, value in (PRESETS.get(preset or "", {}) | flags).items():
+        for name, value in flags.items():
             if name not in free and value != saved[name]:
                 raise UserError(
-                    f"{flag(name)} {value:g} conflicts with {path}, which was trained with "
-                    f"{flag(name)} {saved[name]:g}; drop the flag, or use -init to start anew"
+                    f"{flag(name)} {_shown(value)} conflicts with {path}, which was trained with "
+                    f"{flag(name)} {_shown(saved[name])}; drop the flag, or use -init to start anew"
                 )
         if "threads" in free:
             del saved["threads"]

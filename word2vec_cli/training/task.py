@@ -19,14 +19,13 @@ def survival(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
     if sample == 0:
         return np.ones(len(counts))
     ratio = sample * counts.sum() / np.maximum(counts, 1)
-    return np.minimum(np.sqrt(ratio) + ratio, 1)
+    return np.asarray(np.minimum(np.sqrt(ratio) + ratio, 1))
 
 
 def noise_distribution(counts: NDArray[np.int64], exponent: float) -> NDArray[np.float64]:
     """count^exponent, normalised, over the words that occur."""
     weights = np.where(counts > 0, np.maximum(counts, 1).astype(np.float64) ** exponent, 0)
-    normalised: NDArray[np.float64] = weights / weights.sum()
-    return normalised
+    return np.asarray(weights / weights.sum())
 
 
 @dataclass(frozen=True)

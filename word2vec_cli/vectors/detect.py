@@ -64,10 +64,7 @@ def _with_header(name: str, header: re.Match[bytes], body: bytes, whole: bool) -
         )
     all_rows = all(count >= size for count in counts)
     # Damaged text is still text: it should get an error with its line, not be read as floats.
-    first_values = body.partition(b" ")[2][: 4 * size]
-    textual = not _NEVER_IN_TEXT.search(to_text(body[:4096]).rstrip("\udc80")[:-3]) and (
-        len(body) > 32 or not _NEVER_IN_TEXT.search(to_text(first_values))
-    )
+    textual = len(body) > 8 and not _NEVER_IN_TEXT.search(to_text(body[:4096])[:-3])
     is_text = all_rows or textual or counts[0] >= max(size // 2, 3)
     return Shape("text" if is_text else "binary", size, rows, header.end())
 
@@ -99,8 +96,7 @@ def detect(name: str, head: bytes, whole: bool, has_word_list: bool) -> Shape:
     if size > MAX_STORED_SIZE:
         raise UserError(f"{name}: rows of over {MAX_STORED_SIZE:,} numbers are past the limit")
     first_fields = [fields(line)[0] for line in lines]
-    if all(map(is_number, first_fields)) and (
-        has_word_list or all(b"." in field for field in first_fields)
-    ):
+    like_values = b"\t" in lines[0] and all(b"." in field for field in first_fields)
+    if all(map(is_number, first_fields)) and (has_word_list or like_values):
         return Shape("projector", size + 1)
     return Shape("glove", size)

@@ -6,9 +6,10 @@ import sys
 from collections.abc import Iterator
 
 from word2vec_cli.errors import UserError, warn
-from word2vec_cli.files.lines import numbered_lines
+from word2vec_cli.files.lines import read_word_list
 from word2vec_cli.files.scratch import ScratchFile, map_file
 from word2vec_cli.files.streams import HEAD_BYTES, Content, CutShort, open_content
+from word2vec_cli.files.text import last_line_end
 from word2vec_cli.limits import MAX_STORED_SIZE, MAX_STORED_WORD_BYTES
 from word2vec_cli.machine import Threads, io_threads
 from word2vec_cli.vectors._parse import TextRows, scan_binary
@@ -103,7 +104,7 @@ def _body(content: Content, shape: Shape) -> Iterator[bytes]:
 def _whole_lines(content: Content, shape: Shape) -> Iterator[bytes]:
     rest = b""
     for block in _body(content, shape):
-        if cut := block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1:
+        if cut := last_line_end(block):
             yield b"".join([rest, memoryview(block)[:cut]])
             rest = b""
         rest += block[cut:]
@@ -144,7 +145,7 @@ def _listed_words(name: str, rows: int, most: int) -> list[bytes]:
     path = word_list_path(name)
     if not os.path.exists(path):
         raise UserError(f"{name} holds numbers but no words; list them, one a line, in {path}")
-    words = [line for _number, line in numbered_lines(path)][:most]
+    words = read_word_list(path)[:most]
     if len(words) != rows:
         raise UserError(f"{path} lists {len(words):,} words for the {rows:,} rows of {name}")
     return words
@@ -153,7 +154,7 @@ def _listed_words(name: str, rows: int, most: int) -> list[bytes]:
 def _read_npy(content: Content, most: int) -> Vectors:
     import numpy as np
 
-    if not content.in_place:
+    if not content.in_place or not os.path.isfile(content.name):
         raise UserError(f"{content.name}: a .npy file cannot be read compressed or from a pipe")
     try:
         matrix = np.load(content.name, mmap_mode="r", allow_pickle=False)

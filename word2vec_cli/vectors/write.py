@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import IO, NamedTuple
 
 from word2vec_cli.errors import UserError
-from word2vec_cli.files.output import is_stream, open_output
+from word2vec_cli.files.output import compression_of, is_stream, open_output
 from word2vec_cli.machine import Threads, io_threads
 from word2vec_cli.vectors._format import first_word_with, format_rows
 from word2vec_cli.vectors._vectors import Vectors
@@ -39,6 +39,8 @@ def output_paths(path: str, style: Style) -> list[str]:
         return [path]
     if is_stream(path):
         raise UserError("this format is two files, so it cannot go to a pipe; name a file")
+    if style.header == "npy" and compression_of(path):
+        raise UserError(f"NumPy cannot map a compressed file such as {path}; name it .npy")
     return [path, word_list_path(path)]
 
 
