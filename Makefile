@@ -15,6 +15,7 @@ EDITABLE := $(PIP) --no-build-isolation --config-settings editable_mode=compat -
 .PHONY: build demo text8 test lint format bench peers sanitize fuzz docs clean
 
 build: .venv/built
+	@$(BIN)/python -m compileall -q word2vec_cli
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -32,12 +33,14 @@ build: .venv/built
 	$(EDITABLE) '.[$*]'
 	@touch $@
 
-# Real text may be raw, and may lack the words that are asked for (exit status 1).
+# Real text may lack the words that are asked for, which is exit status 1.
+ASK = echo $(BIN)/word2vec $(1) && { $(BIN)/word2vec $(1) --format table || test $$? = 1; }
+
 demo: build
 	@mkdir -p $(OUT)
 	$(BIN)/word2vec -train "$(CORPUS)" -tokenize 1 -output $(OUT)/demo.bin -binary 1
-	$(BIN)/word2vec distance $(OUT)/demo.bin france --top 5 --format table || test $$? = 1
-	$(BIN)/word2vec analogy $(OUT)/demo.bin king - man + woman --top 3 --format table || test $$? = 1
+	@$(call ASK,distance $(OUT)/demo.bin france --top 5)
+	@$(call ASK,analogy $(OUT)/demo.bin king - man + woman --top 3)
 
 FETCH = mkdir -p $(OUT) && $(PYTHON) -c 'import sys, urllib.request as r; r.urlretrieve(*sys.argv[1:])'
 

@@ -8,8 +8,23 @@ from benchmarks.harness import Inputs
 SUITES = {
     suite.__name__: suite
     for suite in (
-        *(training.modes, training.presets, training.demo, training.sweep, training.peak),
-        *(queries.queries, text.text, text.shapes, text.large, scaling.threads, scaling.workers),
+        *(
+            training.modes,
+            training.presets,
+            training.demo,
+            training.sweep,
+            training.peak,
+            training.continuing,
+        ),
+        *(
+            queries.queries,
+            text.text,
+            text.shapes,
+            text.large,
+            scaling.threads,
+            scaling.workers,
+            scaling.crowds,
+        ),
     )
 }
 

@@ -2,9 +2,25 @@
 
 import re
 from functools import partial
+from itertools import product
 
-from benchmarks.harness import OURS, alternate, heading, mean_quality, quality_heading, ratio, row
+from in_process import make_task, train_as_many_cores
+from support import MODES as OBJECTIVES
+from support import topic_score, topic_text
+
+from benchmarks.harness import (
+    OURS,
+    alternate,
+    heading,
+    mean_quality,
+    quality,
+    quality_heading,
+    ratio,
+    row,
+)
 from benchmarks.training import MODES, scored, train
+from word2vec_cli.training.results import save_vectors
+from word2vec_cli.training.schedule import Schedule
 
 MPIEXEC = OURS.with_name("mpiexec")
 
@@ -70,3 +86,32 @@ def workers(inputs):
             run = scored(inputs, program, f"{flags} {MODES[mode]}")
             exchanged = re.findall(r"exchanged (\S+) bytes", run.stderr)
             row(mode, name, mean_quality([run.quality]), "".join(exchanged))
+
+
+def crowds(inputs):
+    """The default path as many real cores would run it, simulated in lock step."""
+    counts, planted = (1, 4, 16, 64, 128), topic_text(200, 10, 1_000_000)
+    cases = {
+        "25 MB": (inputs.prefix(25).read_bytes(), {}),
+        "1 MB": (inputs.prefix(1).read_bytes(), {}),
+        "5 MB, `-negative 25 -window 15`": (
+            inputs.prefix(5).read_bytes(),
+            {"negative": 25, "window": 15},
+        ),
+        "200 words (synthetic)": (planted, {}),
+    }
+    title = "Hogwild on many cores: last loss / analogy % (synthetic: % nearest in own topic)"
+    heading(title, "Text", "Mode", *(f"`-threads {count}`" for count in counts))
+    for (name, (text, stress)), mode in product(cases.items(), OBJECTIVES):
+        task, words = make_task(text, min_count=5, **stress | OBJECTIVES[mode])
+        cells = []
+        for count in counts:
+            model, loss = train_as_many_cores(task, count)
+            if text is planted:
+                score = 100 * topic_score(dict(zip(words, model.inputs, strict=True)))
+            else:
+                save_vectors(words, model.inputs, str(inputs.scratch / "crowd"), binary=True)
+                score = quality(inputs, inputs.scratch / "crowd")[0]
+            used = Schedule.of(task, count).workers
+            cells.append(f"{loss:.3f} / {score:.1f}" + f" ({used} used)" * (used < count))
+        row(name, mode, *cells)

@@ -89,7 +89,7 @@ def large(inputs):
 
     def report(name, corpus, flags):
         run = train(inputs, [OURS], f"-iter 1 {flags}", corpus=corpus)
-        found = re.search(r"Vocabulary: (\S+) words; corpus: (\S+) words", run.stderr)
+        found = re.search(r"Vocabulary: (\S+) words.*corpus: (\S+) words", run.stderr)
         row(
             name,
             run.seconds,

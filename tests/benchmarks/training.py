@@ -150,6 +150,24 @@ def presets(inputs):
         )
 
 
+def continuing(inputs):
+    text, old, state = inputs.corpus.read_bytes(), inputs.scratch / "old", inputs.scratch / "state"
+    first = inputs.prefix(len(text) * 3 // 4 // 10**6 or 1)
+    heading("Continuing with -init", "New text", "Start", quality_heading(inputs))
+    before = scored(inputs, [OURS], f"-checkpoint {state}", corpus=first)
+    (inputs.scratch / "trained").rename(old)
+    row("none", "trained on the first three quarters", mean_quality([before.quality]))
+    for name, size in (("the last quarter", len(text) // 4), ("the last 1 MB", 10**6)):
+        new = inputs.scratch / "new.txt"
+        new.write_bytes(text[-size:])
+        for start, path in (("vectors alone", old), ("checkpoint", state)):
+            row(
+                name,
+                start,
+                mean_quality([scored(inputs, [OURS], f"-init {path}", corpus=new).quality]),
+            )
+
+
 def _zipf_corpus(path, words, tokens):
     """Every word at least once, and the rest by Zipf's law."""
     chance = np.random.default_rng(1)

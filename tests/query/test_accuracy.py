@@ -68,5 +68,8 @@ def test_pairs_as_people_save_them(pairs):
 def test_bad_lines_are_named():
     path = saved("v", VECTORS)
     assert "line 2" in refusal("accuracy", path, stdin=b": a\none two three\n")
+    assert "line 2" in refusal(
+        "accuracy", path, "--pairs", saved("p", b"x y score\na b n/a\na b 1")
+    )
     assert "no questions" in refusal("accuracy", path)
     assert "line 2" in refusal("accuracy", path, "--pairs", saved("p", b"a b 1\na b high\n"))

@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -79,6 +80,7 @@ def test_ctrl_c_saves_in_the_middle_of_an_epoch():
         assert process.wait() == 130 and b"-resume state" in process.stderr.read()
     progress = load_checkpoint("state").progress
     assert progress.epoch == 1 and 0 < progress.done < progress.length
+    assert "unfinished run" in refusal(*command, "-checkpoint", "state")
     run(*command, "-resume", "state")
     resumed = Path("v").read_bytes(), json.loads(Path("log").read_text())["loss"]
     run(*command)
@@ -86,6 +88,17 @@ def test_ctrl_c_saves_in_the_middle_of_an_epoch():
         Path("v").read_bytes(),
         pytest.approx(json.loads(Path("log").read_text())["loss"]),
     )
+
+
+def test_a_long_epoch_is_saved_along_the_way():
+    code = "import word2vec_cli.training.epochs as e; e.CHECKPOINT_SECONDS = 0; "
+    code += "import word2vec_cli.__main__"
+    command = long_run(iter=1, size=1000, window=15, negative=100, checkpoint="state")
+    with subprocess.Popen([sys.executable, "-c", code, *command]) as process:
+        wait_for(lambda: os.path.exists("state"))
+        process.kill()
+    progress = load_checkpoint("state").progress
+    assert progress.epoch == 1 and 0 < progress.done < progress.length
 
 
 def test_a_changed_corpus_or_flag_is_refused_by_name():

@@ -57,6 +57,7 @@ def old_output(monkeypatch):
         ("-sample nan", "-sample must be"),
         ("-iter -1", "-iter must be"),
         ("-sise 100", "did you mean -size?"),
+        ("-epochs 3", "did you mean -iter?"),
         ("-ouput x", "did you mean -output?"),
         ("-size big", "not a valid integer"),
         ("-cbow 2", "not 0 or 1"),

@@ -108,7 +108,7 @@ def _outcome(work: Callable[[], int | None]) -> int:
 
 def _explain(error: Exception) -> str:
     if isinstance(error, click.ClickException):
-        return f"{error.format_message().rstrip('.')}; see --help"
+        return f"{' '.join(error.format_message().split()).rstrip('.')}; see --help"
     if isinstance(error, MemoryError):
         return "out of memory; raise the limit, or use a smaller input, -size or -threads"
     if isinstance(error, OSError):

@@ -9,6 +9,20 @@ import click
 from word2vec_cli.errors import UserError, warn
 
 HELP_FLAGS = ("-h", "-help", "--help")
+# What other tools call some of our flags.
+ELSEWHERE = {
+    "epoch": "-iter",
+    "epochs": "-iter",
+    "dim": "-size",
+    "lr": "-alpha",
+    "ws": "-window",
+    "neg": "-negative",
+    "input": "-train",
+    "workers": "-threads",
+    "sg": "-cbow 0",
+    "json": "--format json",
+    "tsv": "--format tsv",
+}
 LITERAL_WORDS = "word2vec.literal_words"  # in ctx.meta: how many arguments followed `--`
 
 
@@ -16,6 +30,8 @@ def nearest_hint(name: str, known: Iterable[str], otherwise: str = "see --help")
     from difflib import get_close_matches
 
     bare = {each.lstrip("-"): each for each in known}
+    if (ours := ELSEWHERE.get(name.lstrip("-"))) and ours.split()[0] in bare.values():
+        return f"did you mean {ours}?"
     close = get_close_matches(name.lstrip("-"), bare, n=1, cutoff=0.7)
     return f"did you mean {bare[close[0]]}?" if close else otherwise
 
@@ -66,7 +82,9 @@ class Command(click.Command):
         if any(parameter.name == "words" for parameter in self.params):
             literal = "--positive or --negative" if "--positive" in known else ""
             cure = f"if it is a word, put it after {literal or '--'}"
-            return nearest_hint(name, known, cure + " (or after -- in distance)" * bool(literal))
+            if literal:
+                cure += " (or after -- in distance); to subtract, put spaces around the -"
+            return nearest_hint(name, known, cure)
         return nearest_hint(name, known)
 
 

@@ -67,6 +67,7 @@ def plot(
     for problem in problems:
         say(problem)
     if problems:
+        say(f"{output} was not drawn")
         return UNKNOWN_WORD
     plot_words(lookup.searcher, single, pairs, top, output)
     return 0

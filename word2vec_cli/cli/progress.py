@@ -48,7 +48,7 @@ class TrainingReport(ExitStack):
     def chose(self, vocabulary: Vocabulary) -> None:
         self._close_bar()
         self._note(
-            f"Vocabulary: {len(vocabulary):,} words; corpus: {vocabulary.corpus_words:,} words, "
+            f"Vocabulary: {len(vocabulary):,} words with </s>; corpus: {vocabulary.corpus_words:,} words, "
             f"{vocabulary.corpus_distinct:,} distinct"
         )
         if not (self._job.output or self._job.checkpoint or self._job.save_vocab):
@@ -57,6 +57,14 @@ class TrainingReport(ExitStack):
     def training(self, task: Task, progress: Progress) -> None:
         self._tokens, self._epochs = task.tokens, task.settings.iter
         self._first_epoch = min(progress.epoch, 1)
+        if self._job.resume:
+            done = progress.epoch - 1 + progress.done / progress.length
+            self._note(f"Resuming after {max(done, 0):.2f} of {self._epochs} epochs")
+        elif progress.old_words:
+            added = task.layout.words - progress.old_words
+            self._note(
+                f"Kept {progress.old_words:,} words of {self._job.init}, and added {added:,}"
+            )
         if self._log_path:
             self._log = self.enter_context(open_log(self._log_path, append=bool(self._job.resume)))
         self._open_bar(

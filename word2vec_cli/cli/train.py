@@ -6,6 +6,7 @@ import click
 
 from word2vec_cli.cli.console import on_failure
 from word2vec_cli.cli.parsing import FILE, SWITCH, OriginalCommand, with_flags
+from word2vec_cli.errors import warn
 
 FLAGS: list[tuple[str, Any, str]] = [
     ("-output", FILE, "Where the vectors go; - is standard output. Without it, only count words."),
@@ -47,7 +48,7 @@ FLAGS: list[tuple[str, Any, str]] = [
 @click.command(cls=OriginalCommand)
 @with_flags(FLAGS)
 def train(
-    binary: bool = False, classes: int = 0, debug: int = 2, mpi: bool = False, **options: Any
+    binary: bool | None = None, classes: int = 0, debug: int = 2, mpi: bool = False, **options: Any
 ) -> None:
     """Learn word vectors from text.
 
@@ -72,6 +73,8 @@ def train(
         flags.setdefault("threads", cluster.cpus_per_rank())
     job = Job(flags=flags, **options)
     leader = cluster.rank == 0
+    if leader and binary is None and not classes and (job.output or "").endswith(".bin"):
+        warn(f"{job.output} will hold text, as in the original; add -binary 1 for binary")
     report = TrainingReport(job, debug * leader, job.log if leader else None)
     with report:
         result = run(job, cluster, report)
@@ -81,6 +84,6 @@ def train(
             found = word_classes(matrix, min(classes, len(words)), result.settings.threads)
             save_classes(words, found, job.output)
         else:
-            save_vectors(words, matrix, job.output, binary)
+            save_vectors(words, matrix, job.output, bool(binary))
     if mpi:
         raise SystemExit  # MPI signs off in exit handlers, which our usual quick exit skips

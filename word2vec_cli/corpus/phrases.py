@@ -10,7 +10,7 @@ from word2vec_cli._table import WordTable
 from word2vec_cli.corpus._phrases import count_pairs, join_phrases
 from word2vec_cli.corpus.encode import Encoder
 from word2vec_cli.corpus.vocabulary import EMPTY_CORPUS, counts_of
-from word2vec_cli.errors import UserError
+from word2vec_cli.errors import UserError, warn
 from word2vec_cli.files.lines import fields, numbered_lines
 from word2vec_cli.files.text import read_text
 from word2vec_cli.machine import Threads, io_threads, usable_memory
@@ -101,4 +101,6 @@ def read_phrase_list(path: str) -> list[Phrase]:
                 f"{path}, line {number}: expected two words and a score, not {quoted(line)}"
             )
         phrases.append(Phrase(parts[0], parts[1], float(score)))
+    if not phrases:
+        warn(f"{path} lists no phrases, so nothing is joined")
     return phrases

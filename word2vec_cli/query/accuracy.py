@@ -84,36 +84,34 @@ def read_questions(path: str) -> Questions:
     return sections
 
 
-def _pair_fields(line: bytes) -> list[bytes]:
+def _cells(line: bytes) -> list[bytes]:
+    """A line of a table, separated by tabs, semicolons, commas or else spaces."""
     import csv
 
-    delimiter = next((mark for mark in "\t;," if mark.encode() in line), None)
-    if delimiter is None or (
-        delimiter != "\t"
-        and len(fields(line)) == 3
-        and b'"' not in line
-        and line.count(delimiter.encode()) < 2
-    ):
+    delimiter = next((mark for mark in "\t;," if line.count(mark.encode()) > 1), None)
+    if delimiter is None:
         return fields(line)
-    cells = next(csv.reader([line.decode("latin-1")], delimiter=delimiter, skipinitialspace=True))
+    text = line.decode("latin-1")[: csv.field_size_limit()]
+    cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
     return [cell.strip(" ").encode("latin-1") for cell in cells if cell.strip(" ")]
 
 
 def read_pairs(path: str) -> Pairs:
-    """Two words and a score on each line. Comments and lines above the first pair are skipped."""
+    """Two words and a score on each line, under any comments, a title and one heading."""
     pairs: Pairs = []
+    started = False
     for number, line in numbered_lines(path):
-        cells = _pair_fields(line)
-        score = re.sub(rb"^([-+]?\d+),(\d+)$", rb"\1.\2", cells[-1]) if cells else b""
-        if line.startswith(b"#") or not cells:
+        if line.startswith(b"#") or not (cells := _cells(line)):
             continue
+        score = re.sub(rb"^([-+]?\d+),(\d+)$", rb"\1.\2", cells[-1])
         if len(cells) == 3 and is_number(score) and math.isfinite(float(score)):
             pairs.append((_folded(cells[0]), _folded(cells[1]), float(score)))
-        elif pairs or any(map(is_number, cells[2:])):
+        elif started:
             raise UserError(
                 f"{display_name(path)}, line {number}: expected two words and a score, "
                 f"not {quoted(line)}"
             )
+        started = started or len(cells) >= 3
     if not pairs:
         raise UserError(f"{display_name(path)} holds no pairs; each is two words and a score")
     return pairs

@@ -84,7 +84,8 @@ class Lookup:
         """`united_states`, if the file has it and `united states` was asked."""
         phrase = b"_".join(term.word for term in terms)
         plain = len(terms) > 1 and all(term.sign > 0 for term in terms)
-        return phrase if plain and self.vectors.find(phrase) >= 0 else None
+        forms = (phrase, phrase.lower(), phrase.title()) if plain else ()
+        return next((form for form in forms if self.vectors.find(form) >= 0), None)
 
     def answer(
         self, questions: Sequence[Question], top: int, multiply: bool, hide_line_end: bool = True

@@ -41,7 +41,7 @@ def analogy_terms(words: Sequence[bytes]) -> list[Term]:
         return terms
     if len(words) != 3:
         raise UserError(
-            "an analogy is three words (man king woman) or an expression (king - man + woman), "
+            "an analogy is three words (man king woman) or a sum with spaces (king - man + woman), "
             f"not {len(words)} word{'s' * (len(words) != 1)}"
         )
     return proportion_terms(words)

@@ -85,6 +85,13 @@ def load_checkpoint(path: str) -> Checkpoint:
         raise UserError(f"{path} is damaged or cut short; use an earlier copy") from None
 
 
+def is_unfinished(path: str) -> bool:
+    if not is_checkpoint(path):
+        return False
+    checkpoint = load_checkpoint(path)
+    return checkpoint.progress.epoch <= checkpoint.settings.iter
+
+
 def _decode(path: str, data: memoryview) -> Checkpoint:
     version, header_bytes, word_bytes = _LENGTHS.unpack_from(data, len(CHECKPOINT_MAGIC))
     content = data[: -_CHECKSUM.size]

@@ -14,7 +14,7 @@ from word2vec_cli.files.output import check_outputs, is_stream
 from word2vec_cli.files.text import expand_folders
 from word2vec_cli.limits import MAX_WINDOW
 from word2vec_cli.machine import usable_cpus
-from word2vec_cli.training.checkpoint import Progress, is_checkpoint, save_checkpoint
+from word2vec_cli.training.checkpoint import Progress, is_checkpoint, is_unfinished, save_checkpoint
 from word2vec_cli.training.corpus import Corpus, fingerprint, measure_lines, read_corpus
 from word2vec_cli.training.epochs import EpochRunner, Observer
 from word2vec_cli.training.model import Layout, Model
@@ -102,6 +102,12 @@ def _check_paths(job: Job, corpus: Sequence[str]) -> None:
         check_outputs([*outputs, job.checkpoint], [*inputs, old_vectors])
         if is_stream(job.checkpoint):
             raise UserError("-checkpoint needs a file, because it is saved again and again")
+        starts = [os.path.realpath(path) for path in (job.resume, job.init) if path]
+        if os.path.realpath(job.checkpoint) not in starts and is_unfinished(job.checkpoint):
+            raise UserError(
+                f"{job.checkpoint} holds an unfinished run; add -resume {job.checkpoint} to go "
+                "on with it, or delete it to start anew"
+            )
 
 
 def _start(job: Job) -> FreshStart:
