@@ -48,8 +48,8 @@ class TrainingReport(ExitStack):
     def chose(self, vocabulary: Vocabulary) -> None:
         self._close_bar()
         self._note(
-            f"Vocabulary: {len(vocabulary):,} words with </s>; corpus: {vocabulary.corpus_words:,} words, "
-            f"{vocabulary.corpus_distinct:,} distinct"
+            f"Vocabulary: {len(vocabulary):,} words with </s>; "
+            f"corpus: {vocabulary.corpus_words:,} words, {vocabulary.corpus_distinct:,} distinct"
         )
         if not (self._job.output or self._job.checkpoint or self._job.save_vocab):
             self._note("Nothing was trained, because there is no -output")
