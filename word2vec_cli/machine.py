@@ -5,6 +5,7 @@ import resource
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from queue import SimpleQueue
 from threading import Thread
 from typing import Any, Self, TypeVar
@@ -34,6 +35,7 @@ def _cgroup_values(controller: str, *names: str) -> Iterator[list[int]]:
                     yield values
 
 
+@cache
 def usable_cpus() -> int:
     """The CPUs that affinity and a container's quota leave to this process."""
     cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -48,6 +50,7 @@ def io_threads(wanted: int = MAX_IO_THREADS) -> int:
     return min(wanted, usable_cpus(), MAX_IO_THREADS)
 
 
+@cache
 def usable_memory() -> int:
     """Bytes: the least of the machine's memory, the container's limit and `ulimit -v`."""
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]

@@ -21,5 +21,5 @@ CC=clang LDSHARED="clang -shared" CFLAGS=$checks "$python" setup.py --quiet \
 
 # -P keeps the plain build in this folder out of the way.
 PYTHONPATH=$PWD/build/$kind LD_PRELOAD="$runtime $(clang -print-file-name=libstdc++.so)" \
-    ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1 PYTHONMALLOC=malloc \
-    exec "$python" -P "$@"
+    ASAN_OPTIONS=detect_leaks=0:allocator_may_return_null=1:malloc_context_size=0 \
+    PYTHONMALLOC=malloc exec "$python" -P "$@"

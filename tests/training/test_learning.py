@@ -29,7 +29,9 @@ def untrained_loss(corpus, settings):
 
 
 @pytest.mark.parametrize(
-    "mode", [*MODES.values(), {"hs": 1}, {"preset": "fast"}, {"preset": "best"}], ids=str
+    "mode",
+    [*MODES.values(), {"hs": 1}, {"preset": "fast"}, {"preset": "best", "sample": 0.001}],
+    ids=str,
 )
 def test_the_demo_corpus_teaches_its_analogies(mode):
     run("-train", DEMO, *flags(output="v.txt", threads=2, **mode))
