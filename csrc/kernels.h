@@ -50,7 +50,7 @@ typedef struct {
     int32_t query_count;
     const float *thresholds; /* [W2V_PANEL], aligned */
     float *scores;           /* out: [row_count][W2V_PANEL], aligned */
-    uint8_t *promising;      /* out: whether any of a row's scores beats its query's threshold */
+    uint64_t *promising;     /* out: for each row, a bit for each score that beats its threshold */
 } w2v_search;
 
 typedef struct {

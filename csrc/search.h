@@ -41,14 +41,16 @@ INLINE void cosine_tile(const int vectors, const w2v_search *search, int first_r
                 scores[q] = sum[r][q] * search->inverse_norms[first_row + r];
                 better |= scores[q] > thresholds[q];
             }
-            search->promising[first_row + r] |= any_lane(better);
+            for (int q = 0, any = bits_of(better) != 0; any && q < vectors; q++)
+                search->promising[first_row + r] |= (uint64_t)bits_of(scores[q] > thresholds[q])
+                                                    << (first + q) * LANES;
         }
     }
 }
 
 KERNEL void cosines(const w2v_search *search) {
     const int vectors = vectors_in(search->query_count);
-    memset(search->promising, 0, search->row_count);
+    memset(search->promising, 0, search->row_count * sizeof *search->promising);
     for (int q = 0; q < vectors; q += SEARCH_VECTORS)
         for (int r = 0; r < search->row_count; r += SEARCH_ROWS)
             WITH_CONSTANT(min_int(vectors - q, SEARCH_VECTORS), SEARCH_VECTORS,

@@ -77,12 +77,13 @@ INLINE ivec lanes_of(uint32_t bits) {
     return (bits & (uvec){EACH_LANE(LANE_BIT)}) != 0;
 }
 
-INLINE int any_lane(ivec mask) {
-    uint64_t words[LANES / 2], any = 0;
-    memcpy(words, &mask, sizeof mask);
-    for (int i = 0; i < LANES / 2; i++)
-        any |= words[i];
-    return any != 0;
+/* The reverse of lanes_of. */
+INLINE uint32_t bits_of(ivec mask) {
+    uvec lanes = (uvec)mask & (uvec){EACH_LANE(LANE_BIT)};
+    uint32_t bits = 0;
+    for (int i = 0; i < LANES; i++)
+        bits |= lanes[i];
+    return bits;
 }
 
 /* Shuffles inside a group of four lanes are the cheap ones, so those come first. */

@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, uint8_t, uint32_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 
 
 cdef extern from "kernels.h" nogil:
@@ -34,7 +34,7 @@ cdef extern from "kernels.h" nogil:
         int32_t query_count
         const float* thresholds
         float* scores
-        uint8_t* promising
+        uint64_t* promising
 
     ctypedef struct w2v_kernels:
         const char* name
@@ -48,6 +48,7 @@ cdef extern from "kernels.h" nogil:
 
 
 cdef extern from * nogil:
+    int lowest_bit "__builtin_ctzll"(uint64_t bits)
     void prefetch "__builtin_prefetch"(const void* address)
 
 

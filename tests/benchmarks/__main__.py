@@ -41,6 +41,6 @@ if unknown := set(chosen) - {"all", *SUITES}:
 with tempfile.TemporaryDirectory() as scratch:
     for name in SUITES if "all" in chosen else chosen:
         SUITES[name](Inputs(**options, scratch=Path(scratch)))
-if training.POINTS:
-    options["out"].mkdir(exist_ok=True)
-    training.draw(options["out"] / "accuracy-time.png")
+        if training.POINTS:
+            options["out"].mkdir(exist_ok=True)
+            training.draw(options["out"] / "accuracy-time.png")

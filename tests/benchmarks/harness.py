@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -10,9 +11,9 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
 from pathlib import Path
-
-import pyximport
 
 ROOT = Path(__file__).parents[2]
 OURS = Path(sys.executable).parent / "word2vec"
@@ -22,7 +23,18 @@ THREADS = 2
 # Settings that would hold a peer's BLAS to older kernels.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if "OPENBLAS" not in name}
 
-pyximport.install(build_dir=str(ROOT / "build/probe"))
+
+@cache
+def probe():
+    """probe.pyx, compiled for this very CPU."""
+    folder = ROOT / "build/probe"
+    folder.mkdir(parents=True, exist_ok=True)
+    source = shutil.copy2(Path(__file__).with_name("probe.pyx"), folder)
+    subprocess.run(
+        [OURS.with_name("cythonize"), "-i", source], cwd=folder, check=True, capture_output=True
+    )
+    sys.path.append(str(folder))
+    return import_module("probe")
 
 
 @dataclass
@@ -70,16 +82,14 @@ def on_two_cpus(work):
 
 
 def core_distance_ns(rounds=100_000):
-    from benchmarks import probe
-
-    return on_two_cpus(lambda side: probe.play(side, rounds)) / (2 * rounds) * 1e9
+    play = probe().play
+    return on_two_cpus(lambda side: play(side, rounds)) / (2 * rounds) * 1e9
 
 
 def peak_gflops(rounds=200_000_000):
-    from benchmarks import probe
-
-    seconds = min(on_two_cpus(lambda _: probe.operations(rounds)) for _ in range(3))
-    return 2 * rounds * probe.operations(1) / seconds / 1e9
+    operations = probe().operations
+    seconds = min(on_two_cpus(lambda _: operations(rounds)) for _ in range(3))
+    return 2 * rounds * operations(1) / seconds / 1e9
 
 
 def measure(command, stdin=os.devnull, stdout=os.devnull, env=None):

@@ -1,5 +1,6 @@
 """The entry points: they choose a command, and turn its outcome into an exit status."""
 
+import gc
 import os
 import signal
 import sys
@@ -119,6 +120,7 @@ def _explain(error: Exception) -> str:
 def _run(command: Callable[[], click.Command], name: str, *first: str) -> NoReturn:
     # We start our own threads. OpenBLAS's would spin beside them, and vary the results.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    gc.set_threshold(100_000)  # results are many small objects, and none of them is in a cycle
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) != signal.SIG_IGN:

@@ -1,6 +1,7 @@
 """`word2vec distance` and `word2vec analogy`"""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import click
@@ -15,6 +16,7 @@ from word2vec_cli.files.streams import check_inputs
 from word2vec_cli.query.lookup import Answer, Lookup, Question, listed_rows
 from word2vec_cli.query.search import Searcher
 from word2vec_cli.query.terms import Term, analogy_terms, literal_terms, sum_terms
+from word2vec_cli.vectors._format import scored_lines
 from word2vec_cli.vectors.read import open_vectors
 from word2vec_cli.words import quoted, to_bytes
 
@@ -124,6 +126,7 @@ class _Session:
         self._lookup, self._top, self._multiply, self._each = lookup, top, multiply, each
         self._render = {"table": self._table, "tsv": self._tsv, "json": self._json}[style]
         self._show, self._word = word_shower(style), lookup.vectors.word
+        self._spell = lru_cache(1 << 16)(lambda row: self._show(self._word(row)))
         self.status = 0
 
     def questions(self, text: bytes, terms: Sequence[Term]) -> list[Question]:
@@ -161,10 +164,7 @@ class _Session:
             write(b"".join(map(self._render, answers)))
 
     def _tsv(self, answer: Answer) -> bytes:
-        show, word, query = self._show, self._word, self._show(answer.question.text)
-        return b"".join(
-            [b"%b\t%b\t%f\n" % (query, show(word(row)), score) for row, score in answer.matches]
-        )
+        return scored_lines(self._show(answer.question.text) + b"\t", answer.matches, self._spell)
 
     def _table(self, answer: Answer) -> bytes:
         if not answer.matches:
@@ -177,7 +177,7 @@ class _Session:
             self._show(answer.question.text),
         )
         rows = [
-            b"%*d  %7.4f  %b\n" % (width, rank, score, self._show(self._word(row)))
+            b"%*d  %7.4f  %b\n" % (width, rank, score, self._spell(row))
             for rank, (row, score) in enumerate(answer.matches, 1)
         ]
         return heading + b"".join(rows) + b"\n"

@@ -54,8 +54,10 @@ class ScratchFile:
         return map_file(self.file.fileno()) if self.size else b""
 
 
-def map_file(descriptor: int) -> mmap.mmap:
+def map_file(descriptor: int, all_needed: bool = False) -> mmap.mmap:
+    # Mapping every page at once is far cheaper than a fault for each.
+    populate = getattr(mmap, "MAP_POPULATE", 0) * all_needed
     try:
-        return mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ)
+        return mmap.mmap(descriptor, 0, mmap.MAP_SHARED | populate, mmap.PROT_READ)
     except OSError as error:
         raise UserError(f"cannot map the data into memory: {error.strerror}") from None

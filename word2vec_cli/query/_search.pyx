@@ -2,11 +2,11 @@
 
 cimport cython
 from libc.math cimport INFINITY, isnan, sqrt
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint64_t
 from libc.stdlib cimport qsort
 from libc.string cimport memcpy
 
-from word2vec_cli._kernels cimport W2V_PANEL, active_kernels, w2v_kernels, w2v_search
+from word2vec_cli._kernels cimport W2V_PANEL, active_kernels, lowest_bit, w2v_kernels, w2v_search
 from word2vec_cli._memory cimport Arena
 from word2vec_cli.vectors._vectors cimport Vectors
 
@@ -194,7 +194,7 @@ cdef class Ranking:
         cdef const char* rows[BLOCK_ROWS]
         cdef int row_numbers[BLOCK_ROWS]
         cdef float inverse_norms[BLOCK_ROWS]
-        cdef uint8_t promising[BLOCK_ROWS]
+        cdef uint64_t promising[BLOCK_ROWS]
         cdef bint every_row = among is None
         cdef int i, column, query
         cdef w2v_search search = w2v_search(
@@ -227,11 +227,12 @@ cdef class Ranking:
         cdef const float* scores
         for i in range(search.row_count):
             scores = search.scores + i * W2V_PANEL
-            for lane in range(search.query_count if search.promising[i] else 0):
-                if scores[lane] > search.thresholds[lane]:
-                    heap = self.heaps + <size_t>(column + lane) * self.top
-                    offer(heap, self.top, Match(scores[lane], rows[i]))
-                    self.thresholds[column + lane] = heap[0].score
+            while search.promising[i]:
+                lane = lowest_bit(search.promising[i])
+                search.promising[i] &= search.promising[i] - 1
+                heap = self.heaps + <size_t>(column + lane) * self.top
+                offer(heap, self.top, Match(scores[lane], rows[i]))
+                self.thresholds[column + lane] = heap[0].score
 
     cdef int keep_products(
         self, w2v_search* search, const int* rows, int query, int column

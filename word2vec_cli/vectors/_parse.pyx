@@ -15,6 +15,9 @@ cdef extern from "numbers.h" nogil:
     const char* w2v_parse_float(const char* text, float* value)
 
 
+cdef enum:
+    ROWS_AHEAD = 12
+
 cdef Py_ssize_t longest_word = MAX_STORED_WORD_BYTES
 
 
@@ -30,9 +33,10 @@ def scan_binary(
     cdef int64_t length = data.shape[0], row_bytes = 4 * vectors.size, word, ahead
     cdef const char* text = <const char*>&data[0] if length else NULL
     cdef const char* space
+    cdef int64_t batch_start = at, batch_bytes
     cdef int count = W2V_SPAN_BATCH
     while count == W2V_SPAN_BATCH:
-        count = 0
+        count, batch_bytes, batch_start = 0, at - batch_start, at
         while count < W2V_SPAN_BATCH and vectors.count + count < most_rows and at < length:
             word = at + (text[at] == c"\n")
             space = <const char*>memchr(text + word, c" ", min(length - word, longest_word + 1))
@@ -40,10 +44,10 @@ def scan_binary(
                 break
             words[count].start, words[count].length = text + word, space - text - word
             offsets[count] = offset + (space + 1 - text)
-            # Where a later word starts is not known yet, but this row's length is a good guess.
-            ahead = min(space - text + 6 * (space + 1 - text + row_bytes - at), length - 64)
-            prefetch(text + max(ahead - 48, 0))
-            prefetch(text + max(ahead + 16, 0))
+            # Where a later word starts is not known yet, but recent rows give a good guess.
+            ahead = at + ROWS_AHEAD * batch_bytes // W2V_SPAN_BATCH
+            prefetch(text + ahead - 24)
+            prefetch(text + ahead + 40)
             at = space + 1 - text + row_bytes
             count += 1
         vectors.add_rows(words, offsets, count, text + length)

@@ -4,7 +4,7 @@ from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from cpython.bytes cimport PyBytes_FromStringAndSize
 
 from word2vec_cli._memory cimport release
-from word2vec_cli._table cimport grow
+from word2vec_cli._table cimport W2V_SPAN_BATCH, grow
 
 
 cdef class Vectors:
@@ -36,6 +36,10 @@ cdef class Vectors:
                 self.repeats.setdefault(ids[i], []).append(rows + i)
         self.count += count
         return 0
+
+    def expect(self, size_t rows):
+        """Makes room for that many rows at once, which is faster than growing."""
+        self.words.reserve(rows + W2V_SPAN_BATCH)
 
     def add_words(self, words, int64_t offset, int64_t stride):
         """Adds rows whose values are `stride` bytes apart, from `offset` on."""

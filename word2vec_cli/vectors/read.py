@@ -78,7 +78,8 @@ def _report_oddities(vectors: Vectors, shape: Shape, most: int) -> None:
 def _read_binary(content: Content, shape: Shape, vectors: Vectors, most: int) -> None:
     longest_row = MAX_STORED_WORD_BYTES + 4 * shape.size + 2
     if content.in_place:
-        data = map_file(content.rest.fileno())
+        data = map_file(content.rest.fileno(), all_needed=most >= (shape.rows or 0))
+        vectors.expect(min(most, shape.rows or 0, len(data) // (4 * shape.size)))
         vectors.attach(data)
         end = scan_binary(vectors, data, shape.header_bytes, 0, most)
         rest = data[end : end + longest_row]
