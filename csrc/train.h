@@ -4,9 +4,10 @@
 #include "logistic.h"
 
 enum {
-    PAIR = 2,           /* inputs that share each load of an output row */
-    STRIP = 8,          /* vectors of a row held in registers while summing a context */
-    PREFETCH_STEPS = 4, /* how far ahead cold rows are asked for */
+    PAIR = 2,              /* inputs that share each load of an output row */
+    STRIP = 8,             /* vectors of a row held in registers while summing a context */
+    PREFETCH_STEPS = 4,    /* how far ahead cold rows are asked for */
+    PREFETCH_FLOATS = 256, /* of a long row: the CPU fetches the rest by itself */
 };
 
 /* partial[i][j], summed over its lanes, is input i . output j */
@@ -76,7 +77,7 @@ INLINE void prefetch_ahead(const w2v_plan *plan, int step, int width, int *done)
     int end = plan->steps[min_int(step + PREFETCH_STEPS, plan->step_count - 1)].cold_end;
     for (; *done < end; ++*done) {
         const float *row = plan->cold[*done];
-        for (int d = 0; d < width * LANES; d += W2V_ROW_ALIGNMENT)
+        for (int d = 0; d < min_int(width * LANES, PREFETCH_FLOATS); d += W2V_ROW_ALIGNMENT)
             __builtin_prefetch(row + d, 1);
     }
 }

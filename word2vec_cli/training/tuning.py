@@ -7,10 +7,15 @@ from word2vec_cli.training.schedule import Schedule
 from word2vec_cli.training.task import Task
 
 REUSE = 16
-RING_SETS = 31  # a prime above REUSE, or some sets would never be drawn afresh
+# Primes above REUSE, or some sets would never be drawn afresh. The short ring is for when the
+# long one would crowd the cache.
+RING_SETS, SHORT_RING_SETS = 31, 17
+RING_BYTES = 300_000
 # Steps that are scored together all correct the same error. That is harmless while few of their
 # rows are the same: up to this many expected repeats of a word in a window.
 MAX_REPEATS = 0.2
+# Rows from this length on would leave the nearest cache before a batch came to update them.
+LONG_ROW = 256
 
 
 class Tuning(NamedTuple):
@@ -21,9 +26,12 @@ class Tuning(NamedTuple):
 
     @classmethod
     def of(cls, task: Task, schedule: Schedule) -> "Tuning":
-        reuse = min(max(schedule.turn_tokens // (4 * RING_SETS), 1), REUSE)
+        settings, stride = task.settings, task.layout.stride
+        crowded = RING_SETS * settings.negative * stride * 4 > RING_BYTES
+        ring = SHORT_RING_SETS if crowded and 2 * settings.radius < SHORT_RING_SETS else RING_SETS
+        reuse = min(max(schedule.turn_tokens // (4 * ring), 1), REUSE)
         shares = task.touch_rates[: task.layout.words]
         repeats = task.context_words * float(shares @ shares / shares.sum() ** 2)
         if repeats > MAX_REPEATS:
-            return cls(reuse, RING_SETS, 1, TILE_OUTPUTS)
-        return cls(reuse, RING_SETS, BATCH_STEPS, STEP_OUTPUTS)
+            return cls(reuse, ring, 1, TILE_OUTPUTS)
+        return cls(reuse, ring, 1 if stride >= LONG_ROW else BATCH_STEPS, STEP_OUTPUTS)
