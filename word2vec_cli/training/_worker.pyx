@@ -142,6 +142,7 @@ cdef class Worker:
         cdef const uint32_t* words = self.windows.words
         cdef int32_t last = self.windows.word_count - 1, radius = self.windows.radius
         cdef int32_t centre, first, end, count
+        cdef const uint32_t* path
         self.plan.rate = self.windows.rate(epoch, visit, self.windows.first_centre)
         for centre in range(self.windows.first_centre, self.windows.end_centre):
             # The centre is no part of its context, which makes the window one shorter.
@@ -153,9 +154,9 @@ cdef class Worker:
             if self.hs:
                 prefetch(&self.path_starts[words[min(centre + 2 * LOOK_AHEAD, last)]])
                 prefetch(&self.path_turns[words[min(centre + LOOK_AHEAD, last)]])
-                prefetch(
-                    &self.path_nodes[0] + self.path_starts[words[min(centre + LOOK_AHEAD, last)]]
-                )
+                path = &self.path_nodes[0] + self.path_starts[words[min(centre + LOOK_AHEAD, last)]]
+                prefetch(path)
+                prefetch(path + 16)  # a long path spans two cache lines
             while first < end:
                 count = min(end - first, self.step_inputs)
                 self.add_steps(words[centre], centre, first, count)
