@@ -62,7 +62,7 @@ lint: .venv/extra-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/cython-lint $(filter %.pyx %.pxd,$(COMPILED)) tests/benchmarks/*.pyx
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint $(filter %.pyx %.pxd,$(COMPILED)) tests/benchmarks/*.pyx
 	$(BIN)/clang-format --dry-run --Werror csrc/*
 
 format: .venv/extra-lint
