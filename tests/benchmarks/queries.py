@@ -44,9 +44,7 @@ def queries(inputs):
     for millions in (1, 3):
         large = _random_vectors(inputs.scratch / "large.bin", millions * 10**6)
         subprocess.run(["sync"], check=True)
-        against_distance(
-            f"One query, binary, {millions}M x 300", large, ["w7"], 3 if millions == 1 else 1
-        )
+        against_distance(f"One query, binary, {millions}M x 300", large, ["w7"], 3)
         large.unlink()
     ours, gensim = (
         partial(measure, [*each, "distance", text, words[0]]) for each in ([OURS], GENSIM)
