@@ -3,7 +3,7 @@
 #include "train.h"
 
 #define DEFINE_KERNELS_NAMED(isa)                                                                  \
-    const w2v_kernels w2v_##isa = {#isa, skip_gram, cbow, add_change, cosines, inverse_norm}
+    const w2v_kernels w2v_##isa = {#isa, train, blend, cosines, inverse_norm}
 #define DEFINE_KERNELS(isa) DEFINE_KERNELS_NAMED(isa)
 
 DEFINE_KERNELS(ISA);

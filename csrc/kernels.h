@@ -8,37 +8,54 @@
 enum {
     /* Training rows are aligned to, and zero-padded to a multiple of, this many floats. */
     W2V_ROW_ALIGNMENT = 16,
-    /* A skip-gram step is scored whole before it is applied. Larger ones can diverge. */
+    /* A tile is scored whole before it is applied. Larger ones can diverge. */
     W2V_TILE_INPUTS = 10,
     W2V_TILE_OUTPUTS = 6,
-    /* A CBOW step's labels fit one word, and so do those of the steps scored together. */
-    W2V_STEP_OUTPUTS = 32,
-    W2V_BATCH_SCORES = 64,
-    W2V_BATCH_STEPS = 4,
+    /* The most that one batch may have. */
+    W2V_BATCH_SCORES = 128,
     /* Queries that one search call scores, at most. */
     W2V_PANEL = 64,
 };
 
-/* Some context words against some output rows, each with a label of 1 or 0. */
+__extension__ typedef unsigned __int128 w2v_labels; /* bit k is the label of a batch's score k */
+
+/* Some input rows against some output rows. A "mean" step averages its inputs first, and has a
+ * score for each output. A "tile" has one for each pair, input by input. */
 typedef struct {
-    /* Input i is plan.inputs[first + i], or the one after it from `centre` on. */
     int32_t first, input_count, centre;
     int32_t first_output, output_count;
-    uint32_t labels;  /* bit j belongs to output j */
-    int32_t cold_end; /* plan.cold[.. cold_end] should be in the cache by this step */
+    int32_t first_score;
 } w2v_step;
 
+/* A step's inputs are numbered from `first` on, and pass over the centre. */
+static inline ptrdiff_t w2v_position(w2v_step step, ptrdiff_t input) {
+    return input + (input >= step.centre);
+}
+
+/* Steps that are all scored before any is applied. */
 typedef struct {
-    w2v_step *steps;
-    int32_t step_count;
-    float **inputs;  /* one row for each word of the text */
-    float **sinks;   /* where each input's change goes: itself, or a spare row when frozen */
+    w2v_labels labels;
+    int32_t means, tiles, scores;
+    int32_t cold_end; /* plan.cold[.. cold_end] should be in the cache by this batch */
+} w2v_batch;
+
+/* Rows that steps read, and where the change to each goes: itself, as a rule. */
+typedef struct {
+    float **rows, **sinks;
+} w2v_inputs;
+
+typedef struct {
+    w2v_batch *batches;
+    int32_t batch_count;
+    w2v_step *means, *tiles; /* of all batches, end to end */
+    /* Mean k of a batch averages some of `text` into hidden.rows[k], and hands them what gathers
+     * in hidden.sinks[k], which is zero between batches. Tiles read `hidden`, which for
+     * skip-gram is the text itself. */
+    w2v_inputs text, hidden;
     float **outputs; /* the steps' output rows, end to end */
     float **cold;    /* rows worth prefetching, in order of use */
     int32_t size;    /* floats in a row, without the padding */
-    int32_t batch;   /* CBOW steps that may be scored together, 1 to W2V_BATCH_STEPS */
     float rate;
-    float *scratch; /* W2V_BATCH_STEPS + 1 rows */
 } w2v_plan;
 
 /* Rows of a vector file, which need not be aligned, against a panel of queries. */
@@ -55,12 +72,10 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    /* Both apply a plan and return the sum of its losses. */
-    double (*skip_gram)(const w2v_plan *plan);
-    double (*cbow)(const w2v_plan *plan);
-    /* sum += weight * (row - start), on training rows */
-    void (*add_change)(float *sum, const float *row, const float *start, float weight,
-                       int32_t size);
+    /* Applies a plan, and returns the sum of its losses. */
+    double (*train)(const w2v_plan *plan);
+    /* sum = keep * sum + weight * row, on training rows */
+    void (*blend)(float *sum, float keep, const float *row, float weight, int32_t size);
     void (*cosines)(const w2v_search *search);
     /* NaN for a row that has no direction: all zeros, or not finite. */
     float (*inverse_norm)(const char *row, int32_t size);

@@ -1,7 +1,10 @@
 /* The logistic loss and its gradient, which negative sampling and the tree both use. */
 #include <math.h>
 
+#include "kernels.h"
 #include "simd.h"
+
+#define LANE_NUMBER(i) (i)
 
 enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127 };
 
@@ -41,13 +44,12 @@ INLINE vec exp_negative(vec x) {
  * label 1 and -score for label 0:
  *     gradient = rate * (label - sigmoid(score))
  *     loss     = -log sigmoid(z) = max(-z, 0) + log(1 + e^-|z|) */
-INLINE void logistic_gradients(const vec *partial, int count, uint64_t labels, float rate,
+INLINE void logistic_gradients(const vec *partial, int count, w2v_labels labels, float rate,
                                vec *gradients, loss_sum *loss) {
     const uint32_t sign_bit = 1u << 31;
-    uint64_t in_use = ~(uint64_t)0 >> (64 - count);
-    for (int k = 0; k < count; k += LANES) {
-        ivec used = lanes_of((uint32_t)(in_use >> k));
-        uvec flip = ~(uvec)lanes_of((uint32_t)(labels >> k)) & sign_bit;
+    for (int k = 0; k < count; k += LANES, labels >>= LANES) {
+        ivec used = (ivec){EACH_LANE(LANE_NUMBER)} < count - k;
+        uvec flip = ~(uvec)lanes_of((uint32_t)labels) & sign_bit;
         uvec z = (uvec)sum_each(partial + k) ^ flip;
         vec magnitude = (vec)(z & ~sign_bit);
         ivec wrong = (ivec)z < 0;

@@ -14,7 +14,7 @@ typedef uint32_t uvec __attribute__((vector_size(4 * LANES)));
 
 /* A loop whose bound is a constant after inlining, so that its arrays live in registers. */
 #ifdef __clang__
-#define UNROLLED _Pragma("unroll")
+#define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif
@@ -65,6 +65,11 @@ INLINE int vectors_in(int floats) {
 
 INLINE vec splat(float value) {
     return value - (vec){0};
+}
+
+/* Left to itself, a compiler reads a vector again for each use, or copies rows to the stack. */
+INLINE vec read_once(const vec *place) {
+    return *(const volatile vec *)place;
 }
 
 INLINE vec choose(ivec mask, vec yes, vec no) {

@@ -26,7 +26,7 @@ def make_task(text, **flags):
 
 
 def recorded_epoch(task, model, frozen=0, rate=0.05):
-    """Trains an epoch on one worker. Returns its loss, and each plan's (rate, batch, steps)."""
+    """Trains an epoch on one worker. Returns its loss, and each plan's (rate, batches)."""
     plans, schedule = [], Schedule.of(task, 1)
     with closing(Hogwild(task, model, schedule, copy_all=False)) as team:
         team.workers[0].observer = lambda *plan: plans.append(plan)

@@ -1,4 +1,7 @@
-"""What the kernels must compute, slowly and in doubles. A step is (inputs, outputs, labels)."""
+"""What the kernels must compute, slowly and in doubles.
+
+A batch is (means, tiles), two lists of steps, and a step is (inputs, outputs, labels).
+"""
 
 import numpy as np
 
@@ -19,32 +22,41 @@ def _update_outputs(weights, outputs, hidden, gradients):
     return change
 
 
-def skip_gram(weights, rate, _batch, steps, frozen=0):
+def _groups(count, most):
+    """Inputs are applied `most` at a time, and what is left in halves of that."""
+    first = 0
+    while first < count:
+        while first + most > count:
+            most //= 2
+        yield slice(first, first + most)
+        first += most
+
+
+def skip_gram(weights, rate, batches, group, frozen=0):
     total = 0
-    for inputs, outputs, labels in steps:
+    for _, [(inputs, outputs, labels)] in batches:
         loss, errors = loss_and_errors(weights[inputs], weights[outputs], labels)
         total += loss
-        for i in range(0, len(inputs), 2):
-            pair = inputs[i : i + 2]
-            changes = _update_outputs(weights, outputs, weights[pair], rate * errors[i : i + 2])
-            for row, change in zip(pair, changes, strict=True):
+        for part in _groups(len(inputs), group):
+            changes = _update_outputs(weights, outputs, weights[inputs[part]], rate * errors[part])
+            for row, change in zip(inputs[part], changes, strict=True):
                 weights[row] += change * (row >= frozen)
     return total
 
 
-def cbow(weights, rate, batch, steps, frozen=0):
-    total, steps = 0, list(steps)
-    while steps:
-        scores = np.cumsum([len(outputs) for _, outputs, _ in steps[:batch]])
-        scored = []
-        for _ in range(np.count_nonzero(scores <= 64)):
-            inputs, outputs, labels = steps.pop(0)
-            mean = weights[inputs].mean(axis=0, keepdims=True)
-            loss, errors = loss_and_errors(mean, weights[outputs], labels)
+def cbow(weights, rate, batches, group, frozen=0):
+    total = 0
+    for means, tiles in batches:
+        hidden = np.array([weights[inputs].mean(axis=0) for inputs, _, _ in means])
+        steps = tiles + [([k], outputs, labels) for k, (_, outputs, labels) in enumerate(means)]
+        scored = [loss_and_errors(hidden[ks], weights[rows], labels) for ks, rows, labels in steps]
+        changes = np.zeros_like(hidden)
+        for (ks, outputs, _), (loss, errors) in zip(steps, scored, strict=True):
             total += loss
-            scored.append((inputs, outputs, mean, errors))
-        for inputs, outputs, mean, errors in scored:
-            [change] = _update_outputs(weights, outputs, mean, rate * errors)
+            for part in _groups(len(ks), group):
+                own = ks[part]
+                changes[own] += _update_outputs(weights, outputs, hidden[own], rate * errors[part])
+        for (inputs, _, _), change in zip(means, changes, strict=True):
             np.add.at(weights, [row for row in inputs if row >= frozen], change)
     return total
 

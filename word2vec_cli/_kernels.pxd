@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint64_t
 
 
 cdef extern from "kernels.h" nogil:
@@ -6,25 +6,32 @@ cdef extern from "kernels.h" nogil:
         W2V_ROW_ALIGNMENT
         W2V_TILE_INPUTS
         W2V_TILE_OUTPUTS
-        W2V_STEP_OUTPUTS
-        W2V_BATCH_STEPS
+        W2V_BATCH_SCORES
         W2V_PANEL
 
+    ctypedef unsigned long long w2v_labels  # 128 bits, which Cython has no name for
+
     ctypedef struct w2v_step:
-        int32_t first, input_count, centre, first_output, output_count
-        uint32_t labels
-        int32_t cold_end
+        int32_t first, input_count, centre, first_output, output_count, first_score
+
+    ctypedef struct w2v_batch:
+        w2v_labels labels
+        int32_t means, tiles, scores, cold_end
+
+    ctypedef struct w2v_inputs:
+        float** rows
+        float** sinks
 
     ctypedef struct w2v_plan:
-        w2v_step* steps
-        int32_t step_count
-        float** inputs
-        float** sinks
+        w2v_batch* batches
+        int32_t batch_count
+        w2v_step* means
+        w2v_step* tiles
+        w2v_inputs text, hidden
         float** outputs
         float** cold
-        int32_t size, batch
+        int32_t size
         float rate
-        float* scratch
 
     ctypedef struct w2v_search:
         const char** rows
@@ -38,12 +45,12 @@ cdef extern from "kernels.h" nogil:
 
     ctypedef struct w2v_kernels:
         const char* name
-        double (*skip_gram)(const w2v_plan*) noexcept nogil
-        double (*cbow)(const w2v_plan*) noexcept nogil
-        void (*add_change)(float*, const float*, const float*, float, int32_t) noexcept nogil
+        double (*train)(const w2v_plan*) noexcept nogil
+        void (*blend)(float*, float, const float*, float, int32_t) noexcept nogil
         void (*cosines)(const w2v_search*) noexcept nogil
         float (*inverse_norm)(const char*, int32_t) noexcept nogil
 
+    Py_ssize_t w2v_position(w2v_step step, Py_ssize_t input)
     const w2v_kernels* w2v_supported_kernels(int index)
 
 

@@ -1,8 +1,7 @@
 ROW_ALIGNMENT: int
 TILE_INPUTS: int
 TILE_OUTPUTS: int
-STEP_OUTPUTS: int
-BATCH_STEPS: int
+BATCH_SCORES: int
 
 def supported_isas() -> list[str]: ...
 def active_isa() -> str: ...

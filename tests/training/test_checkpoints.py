@@ -153,8 +153,10 @@ def test_init_adds_new_words_and_keeps_the_old_ones(old_vectors, source, mode):
     assert topic_score(new) == 1
 
 
-def test_freeze_keeps_old_vectors_bit_for_bit(old_vectors):
-    new = parse_binary(train("new.txt", init="old.bin", freeze=1, threads=2, iter=5))
+@pytest.mark.parametrize("deterministic", [0, 1])
+def test_freeze_keeps_old_vectors_bit_for_bit(old_vectors, deterministic):
+    settings = {"threads": 2, "iter": 5, "deterministic": deterministic}
+    new = parse_binary(train("new.txt", init="old.bin", freeze=1, **settings))
     assert all(np.array_equal(new[word], vector) for word, vector in old_vectors.items())
     assert topic_score(new) == 1
 

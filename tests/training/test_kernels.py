@@ -4,6 +4,7 @@ import pytest
 from in_process import make_task, recorded_epoch
 from support import MODES, topic_text
 
+from word2vec_cli._kernels import active_isa
 from word2vec_cli.training.model import Model
 
 ALL_MODES = MODES | {"cbow-both": {"hs": 1}, "skip-gram-both": {"hs": 1, "cbow": 0}}
@@ -19,7 +20,8 @@ def check_against_oracle(text, frozen=0, **flags):
     loss, plans = recorded_epoch(task, model, frozen, rate=0.01)
 
     kernel = oracle.cbow if task.settings.cbow else oracle.skip_gram
-    expected_loss = sum(kernel(expected, *plan, frozen) for plan in plans)
+    group = 4 if active_isa() == "avx512" else 2
+    expected_loss = sum(kernel(expected, *plan, group, frozen) for plan in plans)
     assert np.abs(expected - before).max() > 1e-3
     np.testing.assert_allclose(model.values, expected, atol=3e-5)
     assert loss.total == pytest.approx(expected_loss, rel=1e-5)
@@ -50,12 +52,22 @@ def test_frozen_words_do_not_move(isa, mode):
     check_against_oracle(topic_text(40, 2, 100), frozen=9, size=12, **MODES[mode])
 
 
-@pytest.mark.parametrize(("kernel", "context_weight"), [(oracle.skip_gram, 1), (oracle.cbow, 3)])
-def test_the_oracle_descends_its_own_loss(kernel, context_weight):
+@pytest.mark.parametrize(
+    ("kernel", "batch", "context_weight"),
+    [
+        (oracle.skip_gram, ([], [([0, 1, 0], [3, 4, 5, 4], [1, 0, 0, 0])]), 1),
+        (
+            oracle.cbow,
+            ([([0, 1, 0], [3], [1]), ([1, 2, 0], [5], [1])], [([0, 1], [4, 4], [0, 0])]),
+            3,
+        ),
+    ],
+)
+def test_the_oracle_descends_its_own_loss(kernel, batch, context_weight):
     weights = np.random.default_rng(1).normal(size=(6, 4))
-    steps, rate = [([0, 1, 0], [3, 4, 5, 4], [1, 0, 0, 0])], 1e-7
-    gradient = oracle.numeric_gradient(lambda at: kernel(at.copy(), 0, 1, steps), weights)
+    rate = 1e-7
+    gradient = oracle.numeric_gradient(lambda at: kernel(at.copy(), 0, [batch], 2), weights)
     gradient[:3] *= context_weight  # in CBOW each context word gets the whole error, not a third
     moved = weights.copy()
-    kernel(moved, rate, 1, steps)
+    kernel(moved, rate, [batch], 2)
     np.testing.assert_allclose((weights - moved) / rate, gradient, atol=1e-5)

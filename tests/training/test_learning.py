@@ -1,5 +1,6 @@
 import json
 import os
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -63,7 +64,9 @@ def test_tiny_vocabularies_and_wide_windows_still_learn(mode, words, stress):
         corpus, settings
     )
     # With four words the original's CBOW, too, tells a word from its topic's other one instead.
-    assert topic_score(vectors) >= 0.85 or (words == 4 and mode.startswith("cbow"))
+    # With whole lines as contexts, gensim's hierarchical CBOW scores 0.65 to 0.7.
+    least = 0.7 if (mode, stress) == ("cbow-hs", {"window": 0}) else 0.85
+    assert topic_score(vectors) >= least or (words == 4 and mode.startswith("cbow"))
     assert np.abs(list(vectors.values())).max() < 20
 
 
@@ -84,7 +87,7 @@ def test_many_workers_learn_what_one_does(mode, copy_all, stress):
     _, alone = train_as_many_cores(task, 1)
     # Left to itself, the schedule would not use this many workers on so little text.
     crowded = Schedule(64, -(-task.tokens // 64), turn_chunks=1, workers=16)
-    for workers in (4, 128, crowded):
+    for workers in (2, 4, 128, crowded):
         model, loss = train_as_many_cores(task, workers, copy_all)
         assert topic_score(dict(zip(words, model.inputs, strict=True))) == 1
         assert loss < alone * 1.03
@@ -96,17 +99,18 @@ def test_one_thread_and_one_seed_give_the_same_bytes():
 
 @every_mode
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
-def test_deterministic_runs_give_the_same_bytes_on_any_number_of_cores(mode):
+@pytest.mark.parametrize("threads", [2, 8])
+def test_deterministic_runs_give_the_same_bytes_on_any_number_of_cores(mode, threads):
     corpus = saved("c.txt", topic_text(9000, 10, 200_000))
     command = (
         "-train",
         corpus,
         *flags(output="-", size=8, deterministic=1, min_count=1, **MODES[mode]),
     )
-    one_core = run(
-        *command, preexec_fn=lambda: os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
-    )
-    assert run(*command).stdout == one_core.stdout != run(*command, "-threads", 1).stdout
+    one_core = partial(os.sched_setaffinity, 0, [min(os.sched_getaffinity(0))])
+    expected = run(*command, "-threads", threads, preexec_fn=one_core).stdout
+    assert run(*command, "-threads", threads).stdout == expected
+    assert run(*command, "-threads", 1).stdout != expected
 
 
 def test_which_matrix_is_written():

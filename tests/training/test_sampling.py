@@ -1,5 +1,6 @@
 import heapq
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -84,17 +85,49 @@ def test_subsampling_follows_the_formula():
     np.testing.assert_allclose(kept, counts[1:] * np.minimum(np.sqrt(share) + share, 1), rtol=0.08)
 
 
+def recorded_batches(task):
+    return [
+        batch for _, batches in recorded_epoch(task, Model(task.layout))[1] for batch in batches
+    ]
+
+
+def predictions_of(task):
+    """Every (context, target, negatives) of an epoch, as word ids."""
+    first = task.layout.first_output
+    for means, tiles in recorded_batches(task):
+        shared = [row for _, outputs, _ in tiles for row in outputs] if means else []
+        assert not means or not any(any(labels) for _, _, labels in tiles)
+        for context, (target, *own), labels in means or tiles:
+            assert labels == [1] + [0] * len(own)
+            yield context, target - first, [row - first for row in own + shared]
+
+
+@pytest.mark.parametrize(("cbow", "sharers"), [(0, 1), (1, 4)])
 @pytest.mark.parametrize("exponent", [0.75, 0, -0.5])
-def test_negatives_follow_the_counts_and_never_equal_the_target(exponent):
-    task, _ = make_task(topic_text(30, 1, 40_000), sample=0, size=4, ns_exponent=exponent)
-    counts = np.bincount(task.ids)[1:]
-    steps = [step for plan in recorded_epoch(task, Model(task.layout))[1] for step in plan[2]]
-    assert not any(outputs[0] in outputs[1:] for _, outputs, _ in steps)
-    assert all(labels == [1] + [0] * (len(labels) - 1) for _, _, labels in steps)
-    drawn = np.bincount([row - task.layout.words for step in steps for row in step[1][1:]])
-    expected = counts ** float(exponent) * (1 - counts / counts.sum())
+def test_negatives_follow_the_counts_and_never_equal_the_target(exponent, cbow, sharers):
+    text = topic_text(60, 1, 60_000)
+    task, _ = make_task(text, sample=0, size=4, window=2, ns_exponent=exponent, cbow=cbow)
+    counts, predictions = np.bincount(task.ids)[1:], list(predictions_of(task))
+    assert not any(target in negatives for _, target, negatives in predictions)
+    drawn = np.bincount([word for _, _, negatives in predictions for word in negatives])
+    expected = counts ** float(exponent) * (1 - counts / counts.sum()) ** sharers
     assert drawn[0] == 0
-    np.testing.assert_allclose(drawn[1:] / drawn.sum(), expected / expected.sum(), rtol=0.2)
+    np.testing.assert_allclose(drawn[1:] / drawn.sum(), expected / expected.sum(), rtol=0.25)
+
+
+@pytest.mark.parametrize("cbow", [0, 1])
+def test_plans_hold_each_window_once_and_neighbours_have_their_own_negatives(cbow):
+    text = numbered_text(20_000, 50)
+    task, _ = make_task(text, sample=0, size=4, window=3, fixed_window=True, cbow=cbow, iter=200)
+    found = sorted(predictions_of(task), key=lambda prediction: prediction[1])
+    assert [prediction[:2] for prediction in found] == sorted(
+        ((before + after, centre) for before, centre, after, _ in windows_of(task)),
+        key=lambda window: window[1],
+    )
+    shared = [len(set(one[2]) & set(other[2])) for one, other in pairwise(found)]
+    assert np.mean(shared) < 0.05
+    uses = Counter(word for _, _, negatives in found for word in negatives)
+    assert 8 < np.median(list(uses.values())) <= 16
 
 
 @given(COUNTS)

@@ -12,10 +12,22 @@ cdef struct Damping:
     uint32_t first_output
 
 
+cdef struct Kind:
+    # Input vectors, output vectors or tree nodes. The first `hot` have the slots from `first_slot`
+    # on, and the slot after those is a dummy that counts the touches of all the rest.
+    uint32_t first_row, hot, first_slot
+
+
 cdef struct Copy:
     uint32_t row
     uint32_t touches  # by this worker, in this turn
     uint32_t seen  # the row's shared count of touches when it was copied
+
+
+cdef struct Change:
+    Copy copy
+    int32_t slot
+    float weight
 
 
 @cython.final
@@ -23,55 +35,73 @@ cdef class Rows:
     cdef const w2v_kernels* kernels
     cdef float[:, ::1] weights
     cdef uint32_t[::1] touch_counts
-    cdef const int32_t[::1] hot_slots
+    cdef float[::1] merge_weights
+    cdef Kind inputs, outputs, nodes
     cdef Arena arena
     cdef Damping damping
     cdef int32_t size
-    cdef uint32_t hot_span  # no later index is hot, so little of `hot_slots` is ever read
     cdef size_t stride
     cdef bint copy_all, count_all
 
-    # Slot 0 is a dummy. Then come the hot rows or, with `copy_all`, rows as they are met.
+    # By slot: the hot rows or, with `copy_all`, rows as they are met. Slot 0 stands for none.
     cdef Copy* copies
     cdef float* private
-    cdef float* starts
+    cdef float* starts  # none with `copy_all`, where the shared rows stay as they started
     cdef int32_t hot_end, used, filled
     cdef int32_t* index  # row -> slot; hashed, unless it has a place for every row
     cdef bint hashed
     cdef int index_bits
 
+    # After a turn, part p of the merge is changes[part_starts[p]:part_starts[p + 1]].
+    cdef Change* changes
+    cdef int32_t* part_starts
+    cdef uint32_t parts
+
     cdef void begin_turn(self) noexcept nogil
+    cdef void expect(self, Kind kind, const uint32_t* indices, int32_t count) noexcept nogil
     cdef void fill_new_copies(self) noexcept nogil
-    cdef void publish(self, uint32_t part, uint32_t parts) noexcept nogil
-    cdef void merge(self, uint32_t part, uint32_t parts, float rate) noexcept nogil
+    cdef void end_turn(self, uint32_t frozen_rows) noexcept nogil
+    cdef void publish(self, uint32_t part) noexcept nogil
+    cdef void weigh(self, uint32_t part, float rate) noexcept nogil
+    cdef void merge(self, uint32_t part) noexcept nogil
+
+    cdef inline uint32_t place_in_index(self, uint32_t row) noexcept nogil:
+        return <uint32_t>(row * 0x9E3779B1U) >> (32 - self.index_bits) if self.hashed else row
 
     cdef inline int32_t slot_for(self, uint32_t row) noexcept nogil:
         """The row's slot, which is the next free one if it has none yet."""
-        cdef uint32_t at = row
+        cdef uint32_t at = self.place_in_index(row)
         if self.hashed:
-            at = <uint32_t>(row * 0x9E3779B1U) >> (32 - self.index_bits)
             while self.index[at] and self.copies[self.index[at]].row != row:
                 at = (at + 1) & ((1U << self.index_bits) - 1)
-        cdef int32_t slot = self.index[at], is_new = slot == 0
-        slot += is_new * self.used
+        cdef int32_t slot = self.index[at], is_new = slot == 0, free = self.used
+        slot += is_new * free
         self.index[at] = slot
-        self.copies[self.used].row, self.copies[self.used].touches = row, 0
-        self.used += is_new
+        self.copies[free].row, self.copies[free].touches = row, 0
+        self.used = free + is_new
         return slot
 
-    cdef inline float* use(self, uint32_t first, uint32_t index, uint32_t touches) noexcept nogil:
-        """Where this worker is to read and write row `index` of the kind that starts at `first`."""
-        cdef uint32_t row = first + index
-        cdef int32_t slot
+    cdef inline void use(
+        self, Kind kind, const uint32_t* indices, int32_t count, uint32_t touches, float** places
+    ) noexcept nogil:
+        """Finds where this worker is to read and write some rows, each so many times."""
+        # In locals, or the compiler would read them again after every store.
+        cdef Copy* copies = self.copies
+        cdef size_t stride = self.stride, index, slot, if_hot
+        cdef float* shared = &self.weights[0, 0] + kind.first_row * stride
+        cdef size_t to_private = <size_t>(self.private + kind.first_slot * stride) - <size_t>shared
+        cdef int32_t i
         if self.copy_all:
-            slot = self.slot_for(row)
-        else:
-            slot = self.hot_slots[first + min(index, self.hot_span)]
-        if self.count_all and not slot:
-            self.touch_counts[row] += touches
-        self.copies[slot].touches += touches
-        # Chosen by index, because a branch here could not be predicted.
-        cdef float* places[2]
-        places[0] = &self.weights[0, 0] + row * self.stride
-        places[1] = self.private + slot * self.stride
-        return places[slot != 0]
+            for i in range(count):
+                slot = self.slot_for(kind.first_row + indices[i])
+                copies[slot].touches += touches
+                places[i] = self.private + slot * stride
+            return
+        for i in range(count):
+            # By arithmetic, because a branch here could not be predicted.
+            index = indices[i]
+            if_hot = -<size_t>(index < kind.hot)
+            copies[kind.first_slot + min(index, kind.hot)].touches += touches
+            places[i] = <float*>(<size_t>(shared + index * stride) + (to_private & if_hot))
+        for i in range(count if self.count_all else 0):
+            self.touch_counts[kind.first_row + indices[i]] += touches * (indices[i] >= kind.hot)

@@ -16,6 +16,7 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy, memset
 
 from word2vec_cli._kernels cimport W2V_ROW_ALIGNMENT, active_kernels, prefetch
+from word2vec_cli.training._windows cimport below
 
 
 cdef extern from * nogil:
@@ -26,7 +27,7 @@ cdef extern from * nogil:
 
 
 cdef enum:
-    LOOK_AHEAD = 6
+    LOOK_AHEAD = 12
 
 
 cdef inline float merge_weight(
@@ -46,21 +47,25 @@ cdef inline void prefetch_row(const float* row, size_t stride) noexcept nogil:
         prefetch(row + line * W2V_ROW_ALIGNMENT)
 
 
-cdef inline bint in_part(Copy copy, uint32_t part, uint32_t parts) noexcept nogil:
+cdef inline uint32_t part_of(uint32_t row, uint32_t parts) noexcept nogil:
     # Sixteen rows' counts share a cache line, so they share a part.
-    return copy.touches and copy.row // 16 % parts == part
+    return below(parts, row // 16 * 0x9E3779B1U)
 
 
 cdef class Rows:
-    def __init__(self, model, sharing):
+    def __init__(self, model, sharing, parts):
         self.kernels = active_kernels()
         self.weights, self.touch_counts = model.weights, model.touches
+        self.merge_weights, self.parts = model.merge_weights, parts
         self.size, self.stride = model.layout.size, model.layout.stride
-        self.hot_slots, self.damping = sharing.hot_slots, sharing.damping._asdict()
+        self.damping = sharing.damping._asdict()
         self.copy_all, self.count_all = sharing.copies > 0, sharing.count_all
-        self.hot_end = self.used = self.filled = 1 + len(sharing.hot_rows)
-        words = model.layout.words
-        self.hot_span = min((sharing.hot_rows % words).max(initial=0) + 1, words - 1)
+        rows, kinds = [0], []
+        for first_row, hot in zip(model.layout.first_rows, sharing.hot):
+            kinds.append(Kind(first_row, hot, len(rows)))
+            rows += [*range(first_row, first_row + hot), 0]
+        self.inputs, self.outputs, self.nodes = kinds
+        self.hot_end = len(rows)
         self.index_bits = min(2 * sharing.copies + 1, model.layout.rows).bit_length()
         self.hashed = model.layout.rows >> self.index_bits > 0
 
@@ -68,9 +73,12 @@ cdef class Rows:
         self.arena = Arena()
         self.copies = <Copy*>self.arena.take(slots * sizeof(Copy))
         self.private = <float*>self.arena.take(slots * self.stride * sizeof(float))
-        self.starts = <float*>self.arena.take(slots * self.stride * sizeof(float))
+        if not self.copy_all:
+            self.starts = <float*>self.arena.take(slots * self.stride * sizeof(float))
         self.index = <int32_t*>self.arena.take(sizeof(int32_t) << self.index_bits)
-        for slot, row in enumerate(sharing.hot_rows.tolist(), 1):
+        self.changes = <Change*>self.arena.take(slots * sizeof(Change))
+        self.part_starts = <int32_t*>self.arena.take((parts + 2) * sizeof(int32_t))
+        for slot, row in enumerate(rows):
             self.copies[slot].row = row
 
     cdef void begin_turn(self) noexcept nogil:
@@ -80,51 +88,103 @@ cdef class Rows:
             self.copies[slot].touches = 0
         self.used, self.filled = self.hot_end, 1
 
+    cdef void expect(self, Kind kind, const uint32_t* indices, int32_t count) noexcept nogil:
+        """Fetches what `use` will need for these rows, which it would miss one after another."""
+        cdef int32_t i
+        for i in range(count if self.copy_all else 0):
+            prefetch(&self.copies[self.index[self.place_in_index(kind.first_row + indices[i])]])
+
     cdef void fill_new_copies(self) noexcept nogil:
         """Copies in the rows that were given a slot, all together so that misses overlap."""
-        cdef size_t row_bytes = self.stride * sizeof(float)
+        cdef size_t stride = self.stride, row_bytes = stride * sizeof(float)
         cdef int32_t slot
         cdef uint32_t row
+        for slot in range(self.filled, min(self.filled + LOOK_AHEAD, self.used)):
+            prefetch_row(&self.weights[self.copies[slot].row, 0], stride)
         for slot in range(self.filled, self.used):
             row = self.copies[min(slot + LOOK_AHEAD, self.used - 1)].row
-            prefetch_row(&self.weights[row, 0], self.stride)
+            prefetch_row(&self.weights[row, 0], stride)
+            prefetch(&self.touch_counts[row])
             row = self.copies[slot].row
             self.copies[slot].seen = self.touch_counts[row]
-            # From the copy, since another thread may change the shared row in between.
-            memcpy(self.private + slot * self.stride, &self.weights[row, 0], row_bytes)
-            memcpy(self.starts + slot * self.stride, self.private + slot * self.stride, row_bytes)
+            memcpy(self.private + slot * stride, &self.weights[row, 0], row_bytes)
+            if self.starts:  # from the copy, since another thread may change the shared row
+                memcpy(self.starts + slot * stride, self.private + slot * stride, row_bytes)
         self.filled = self.used
 
-    cdef void publish(self, uint32_t part, uint32_t parts) noexcept nogil:
-        """Adds this turn's touches to the shared counts, for one part of the rows."""
+    cdef void end_turn(self, uint32_t frozen_rows) noexcept nogil:
+        """Sorts the copies that changed by part, so that no part has to read them all."""
+        cdef uint32_t unchanged = max(frozen_rows, 1)  # dummies stand for row 0, the line end
+        cdef int32_t* ends = self.part_starts + 1
         cdef int32_t slot
-        for slot in range(1, self.filled):
-            if in_part(self.copies[slot], part, parts):
-                add_atomically(&self.touch_counts[self.copies[slot].row], self.copies[slot].touches)
-
-    cdef void merge(self, uint32_t part, uint32_t parts, float rate) noexcept nogil:
-        cdef int32_t slot, ahead
-        cdef uint32_t total
+        cdef uint32_t part
         cdef Copy copy
+        memset(self.part_starts, 0, (self.parts + 2) * sizeof(int32_t))
         for slot in range(1, self.filled):
-            ahead = min(slot + 2 * LOOK_AHEAD, self.filled - 1)
-            if in_part(self.copies[ahead], part, parts):
-                prefetch_row(&self.weights[self.copies[ahead].row, 0], self.stride)
-                prefetch_row(self.private + ahead * self.stride, self.stride)
-                prefetch_row(self.starts + ahead * self.stride, self.stride)
+            self.copies[slot].touches *= self.copies[slot].row >= unchanged
             copy = self.copies[slot]
-            if in_part(copy, part, parts):
-                total = self.touch_counts[copy.row] - copy.seen
-                self.kernels.add_change(
-                    &self.weights[copy.row, 0],
-                    self.private + slot * self.stride,
-                    self.starts + slot * self.stride,
-                    merge_weight(self.damping, copy.row, copy.touches, total, rate),
-                    self.size,
-                )
+            ends[part_of(copy.row, self.parts) + 1] += copy.touches > 0
+        for part in range(self.parts):
+            ends[part + 1] += ends[part]
+        for slot in range(1, self.filled):
+            copy = self.copies[slot]
+            if copy.touches:
+                part = part_of(copy.row, self.parts)
+                self.changes[ends[part]].copy, self.changes[ends[part]].slot = copy, slot
+                ends[part] += 1
+
+    cdef void publish(self, uint32_t part) noexcept nogil:
+        """Adds this turn's touches to the shared counts."""
+        cdef int32_t at
+        cdef Copy copy
+        for at in range(self.part_starts[part], self.part_starts[part + 1]):
+            copy = self.changes[at].copy
+            if self.starts:
+                add_atomically(&self.touch_counts[copy.row], copy.touches)
+            else:
+                self.touch_counts[copy.row] += copy.touches
+
+    cdef void weigh(self, uint32_t part, float rate) noexcept nogil:
+        cdef int32_t at
+        cdef uint32_t total
+        cdef float weight
+        cdef Copy copy
+        for at in range(self.part_starts[part], self.part_starts[part + 1]):
+            copy = self.changes[at].copy
+            total = self.touch_counts[copy.row] - copy.seen
+            weight = merge_weight(self.damping, copy.row, copy.touches, total, rate)
+            self.changes[at].weight = weight
+            if not self.starts:
+                self.merge_weights[copy.row] += weight
+
+    cdef void merge(self, uint32_t part) noexcept nogil:
+        """row += weight * (copy - start)
+
+        Where no starts are kept, the row is the start until its first merge, so that one takes
+        away every worker's weight * start at once.
+        """
+        cdef int32_t end = self.part_starts[part + 1], at
+        cdef size_t stride = self.stride
+        cdef float keep = 1
+        cdef float* private
+        cdef Change change
+        for at in range(self.part_starts[part], end):
+            change = self.changes[min(at + LOOK_AHEAD, end - 1)]
+            prefetch_row(&self.weights[change.copy.row, 0], stride)
+            prefetch_row(self.private + change.slot * stride, stride)
+            change = self.changes[at]
+            private = self.private + change.slot * stride
+            if self.starts:
+                self.kernels.blend(private, 1, self.starts + change.slot * stride, -1, self.size)
+            else:
+                keep = 1 - self.merge_weights[change.copy.row]
+                self.merge_weights[change.copy.row] = 0
+            self.kernels.blend(
+                &self.weights[change.copy.row, 0], keep, private, change.weight, self.size
+            )
 
 
-def merge_round(list workers, float rate, uint32_t parts, uint32_t part):
+def merge_round(list workers, float rate, uint32_t part):
     """Merges one part of every worker's rows, in order. The number of parts changes nothing."""
     cdef Rows rows
     cdef Py_ssize_t count = len(workers), i
@@ -134,9 +194,11 @@ def merge_round(list workers, float rate, uint32_t parts, uint32_t part):
         each[i] = <void*>rows
     with nogil:
         for i in range(count):
-            (<Rows>each[i]).publish(part, parts)
+            (<Rows>each[i]).publish(part)
         for i in range(count):
-            (<Rows>each[i]).merge(part, parts, rate)
+            (<Rows>each[i]).weigh(part, rate)
+        for i in range(count):
+            (<Rows>each[i]).merge(part)
 
 
 def damped_changes(
@@ -147,16 +209,15 @@ def damped_changes(
     cdef const w2v_kernels* kernels = active_kernels()
     cdef Damping pulls = damping._asdict()
     cdef Py_ssize_t stride = weights.shape[1], i, ahead
+    cdef float weight
     for i in range(rows.shape[0]):
         ahead = rows[min(i + LOOK_AHEAD, rows.shape[0] - 1)]
         prefetch_row(&weights[ahead, 0], stride)
         prefetch_row(&agreed[ahead, 0], stride)
-        memset(&changes[i, 0], 0, stride * sizeof(float))
-        if own[i]:
-            kernels.add_change(
-                &changes[i, 0], &weights[rows[i], 0], &agreed[rows[i], 0],
-                merge_weight(pulls, rows[i], own[i], total[i], rate), stride,
-            )
+        weight = merge_weight(pulls, rows[i], own[i], total[i], rate) if own[i] else 0
+        memcpy(&changes[i, 0], &weights[rows[i], 0], stride * sizeof(float))
+        kernels.blend(&changes[i, 0], 1, &agreed[rows[i], 0], -1, stride)
+        kernels.blend(&changes[i, 0], weight, &changes[i, 0], 0, stride)
 
 
 def apply_changes(

@@ -10,6 +10,11 @@ cdef struct Epoch:
     uint32_t frozen_words
 
 
+cdef struct Window:
+    # The context is the `count` words from `first` on, passing over the centre.
+    int32_t first, count, centre
+
+
 cdef inline uint64_t random_bits(uint64_t key, uint64_t index) noexcept nogil:
     """Number `index` of the SplitMix64 sequence that starts at `key`."""
     cdef uint64_t bits = key + index * 0x9E3779B97F4A7C15ULL
@@ -26,18 +31,18 @@ cdef inline uint32_t below(uint32_t bound, uint32_t bits) noexcept nogil:
 cdef class Windows:
     cdef const uint32_t[::1] ids, keep
     cdef Arena arena
-    cdef int64_t chunk_tokens, chunks
+    cdef int64_t chunk_tokens, chunks, span_chunks
     cdef int32_t radius, capacity
     cdef uint32_t left_out
     cdef bint full
 
-    # The kept words of one chunk, with those just outside it that its windows reach.
+    # The kept words of a few chunks, each with those just outside it that its windows reach.
     cdef uint32_t* words
     cdef int32_t word_count
-    # Each centre's window is words[first[centre]:end[centre]], the centre included.
-    cdef int32_t first_centre, end_centre
-    cdef int32_t* first
-    cdef int32_t* end
+    # One for each of the chunks' own words that has any context.
+    cdef Window* windows
+    cdef int32_t count
 
-    cdef void load(self, const Epoch* epoch, int64_t visit) noexcept nogil
-    cdef double rate(self, const Epoch* epoch, int64_t visit, int32_t centre) noexcept nogil
+    cdef void load(self, const Epoch* epoch, int64_t first_visit, int64_t end) noexcept nogil
+    cdef void add_chunk(self, const Epoch* epoch, int64_t visit) noexcept nogil
+    cdef double rate(self, const Epoch* epoch, double visit) noexcept nogil

@@ -6,13 +6,12 @@ neighbours' words for itself, and no window breaks where two chunks meet.
 
 import numpy as np
 
-from libc.string cimport memmove
-
 from word2vec_cli._kernels cimport prefetch
 
 
 cdef enum:
     PREFETCHED_TOKENS = 512
+    SPAN_TOKENS = 1024  # loaded at once, in whole chunks
 
 
 cdef struct Sieve:
@@ -31,22 +30,29 @@ cdef class Windows:
         self.ids, self.keep, self.left_out = task.ids, task.keep, task.layout.words
         self.chunk_tokens, self.chunks = schedule.chunk_tokens, schedule.chunks
         self.radius, self.full = task.settings.radius, task.settings.full_windows
-        self.capacity = self.chunk_tokens + 2 * self.radius + 1
+        self.span_chunks = max(1, SPAN_TOKENS // self.chunk_tokens)
+        self.capacity = self.span_chunks * (self.chunk_tokens + 2 * self.radius) + 1
         self.arena = Arena()
         self.words = <uint32_t*>self.arena.take(self.capacity * sizeof(uint32_t))
-        self.first = <int32_t*>self.arena.take(self.capacity * sizeof(int32_t))
-        self.end = <int32_t*>self.arena.take(self.capacity * sizeof(int32_t))
+        self.windows = <Window*>self.arena.take(self.capacity * sizeof(Window))
 
-    cdef void load(self, const Epoch* epoch, int64_t visit) noexcept nogil:
+    cdef void load(self, const Epoch* epoch, int64_t first_visit, int64_t end) noexcept nogil:
+        """Takes up to `span_chunks` visits."""
+        cdef int64_t visit
+        self.word_count = self.count = 0
+        for visit in range(first_visit, end):
+            self.add_chunk(epoch, visit)
+
+    cdef void add_chunk(self, const Epoch* epoch, int64_t visit) noexcept nogil:
         cdef const uint32_t* ids = &self.ids[0]
         cdef Sieve sieve = Sieve(&self.keep[0], self.keep.shape[0] - 1, self.left_out, epoch.key)
-        cdef uint32_t* words = self.words
-        cdef int32_t* first = self.first
-        cdef int32_t* end = self.end
+        cdef uint32_t* words = self.words + self.word_count
+        cdef Window* window = self.windows + self.count
         cdef int64_t chunk = (epoch.offset + visit * epoch.stride) % self.chunks
         cdef int64_t start = chunk * self.chunk_tokens, at
         cdef int64_t stop = min(start + self.chunk_tokens, self.ids.shape[0])
-        cdef int32_t radius = self.radius, count = radius, left = radius, i, reach, edge
+        cdef int32_t radius = self.radius, count = radius, left = radius, i, reach
+        cdef int32_t base, end_centre, line_start, line_end, first
         cdef int32_t shortest = radius if self.full else 1
 
         # The next visit's text is far away, and will be wanted soon.
@@ -57,9 +63,8 @@ cdef class Windows:
         for at in range(start, stop):
             words[count] = ids[at]
             count += survives(sieve, ids[at], at)
-        self.first_centre, self.end_centre = radius, count
+        end_centre = count
         if count == radius:
-            self.word_count = 0
             return
 
         at = start - 1
@@ -68,48 +73,44 @@ cdef class Windows:
             left -= survives(sieve, ids[at], at)
             at -= 1
         at = stop
-        while at < self.ids.shape[0] and count < self.end_centre + radius and words[count - 1] != 0:
+        while at < self.ids.shape[0] and count < end_centre + radius and words[count - 1] != 0:
             words[count] = ids[at]
             count += survives(sieve, ids[at], at)
             at += 1
-        if left:
-            memmove(words, words + left, (count - left) * sizeof(uint32_t))
-        self.word_count = count = count - left
-        self.first_centre -= left
-        self.end_centre -= left
+        for i in range(left):
+            words[i] = 0
+        base = self.word_count
+        self.word_count += count
 
         # Radii go round from a random start. Each is as uniform as an independent draw would be,
         # and the CPU can predict how long the loops over a window run.
         reach = shortest + below(radius - shortest + 1, random_bits(sieve.key, ~chunk))
         # No window crosses a line end, and a line end has no window.
-        edge = 0
-        for i in range(count):
-            reach = reach + 1 if reach < radius else shortest
-            edge = edge if words[i] else i + 1
-            first[i], end[i] = min(i, max(edge, i - reach)), i + 1 + reach
-        edge = count
-        for i in range(count - 1, -1, -1):
-            edge = edge if words[i] else i
-            end[i] = max(i + 1, min(edge, end[i]))
+        line_start = line_end = left
+        while line_end < end_centre:
+            while line_end < count and words[line_end]:
+                line_end += 1
+            for i in range(max(line_start, radius), min(line_end, end_centre)):
+                reach = reach + 1 if reach < radius else shortest
+                first = max(line_start, i - reach)
+                window[0] = Window(base + first, min(line_end - 1, i + reach) - first, base + i)
+                window += window.count > 0
+            line_start = line_end = line_end + 1
+        self.count = window - self.windows
 
-    cdef double rate(self, const Epoch* epoch, int64_t visit, int32_t centre) noexcept nogil:
-        cdef double within = (centre - self.first_centre) / <double>(
-            self.end_centre - self.first_centre + 1
-        )
-        cdef double progress = (visit + within) / self.chunks
-        return epoch.first_rate + (epoch.last_rate - epoch.first_rate) * progress
+    cdef double rate(self, const Epoch* epoch, double visit) noexcept nogil:
+        return epoch.first_rate + (epoch.last_rate - epoch.first_rate) * visit / self.chunks
 
     def of_visit(self, epoch, int64_t visit):
-        """Returns (words, centres, first, end, rates), for the centres that have any context."""
+        """Returns the words, and for each window its centre, first word, end and rate."""
         cdef Epoch settings = epoch._asdict()
-        self.load(&settings, visit)
-        centres = [
-            i for i in range(self.first_centre, self.end_centre) if self.end[i] - self.first[i] > 1
-        ]
+        self.load(&settings, visit, visit + 1)
+        rates = self.rate(&settings, visit), self.rate(&settings, visit + 1)
+        windows = [self.windows[i] for i in range(self.count)]
         return (
             np.array([self.words[i] for i in range(self.word_count)], np.intp),
-            np.array(centres, np.intp),
-            np.array([self.first[i] for i in centres], np.intp),
-            np.array([self.end[i] for i in centres], np.intp),
-            np.array([self.rate(&settings, visit, i) for i in centres]),
+            np.array([each["centre"] for each in windows], np.intp),
+            np.array([each["first"] for each in windows], np.intp),
+            np.array([each["first"] + each["count"] + 1 for each in windows], np.intp),
+            np.linspace(*rates, self.count, endpoint=False),
         )

@@ -2,10 +2,10 @@
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from word2vec_cli._kernels cimport (
-    W2V_BATCH_STEPS,
-    W2V_STEP_OUTPUTS,
+    W2V_BATCH_SCORES,
     W2V_TILE_INPUTS,
     W2V_TILE_OUTPUTS,
     active_kernels,
@@ -14,8 +14,10 @@ from word2vec_cli._kernels cimport (
     w2v_step,
 )
 from word2vec_cli._memory cimport Arena
+from word2vec_cli.training._noise cimport Noise
+from word2vec_cli.training._plan cimport Plan
 from word2vec_cli.training._rows cimport Rows
-from word2vec_cli.training._windows cimport Epoch, Windows, below, random_bits
+from word2vec_cli.training._windows cimport Epoch, Window, Windows, random_bits
 
 
 cdef extern from * nogil:
@@ -26,10 +28,10 @@ cdef extern from * nogil:
 
 
 cdef enum:
-    PLAN_STEPS = 256  # a plan is run once it has this many, so that it stays in the cache
     MAX_PATH = 64
     CACHED_DEPTH = 8  # tree nodes nearer the root than this need no prefetching
-    LOOK_AHEAD = 8
+    COLD_NODES = 8  # and no more than this many of a path's deepest nodes get it
+    LOOK_AHEAD = 6
 
 
 @cython.final
@@ -40,14 +42,14 @@ cdef class Worker:
     cdef public object observer  # if set, it is shown each plan before the kernel runs it
 
     cdef Windows windows
+    cdef Plan plan
+    cdef Noise noise
     cdef Arena arena
     cdef double (*kernel)(const w2v_plan*) noexcept nogil
-    cdef w2v_plan plan
-    cdef int32_t output_count, cold_count
-    cdef int32_t step_inputs, step_outputs  # the most that one step may have
-    cdef bint cbow, hs, observed
-    cdef uint32_t first_output, first_node
+    cdef int32_t streams, batch_tiles, noise_tile
+    cdef bint cbow, hs, negative, observed
     cdef int64_t turn_chunks
+    cdef float** targets
     cdef float** frozen_sinks
     cdef float* spare_row
 
@@ -55,45 +57,22 @@ cdef class Worker:
     cdef const uint32_t[::1] path_nodes
     cdef const uint64_t[::1] path_turns
 
-    # Negatives come from a ring of sets. A set is used `reuse` times before it is drawn afresh,
-    # which keeps its rows in the cache. Its uses are a whole ring apart, so that the windows that
-    # share it do not overlap: neighbours that share negatives learn measurably less.
-    cdef const uint32_t[:, ::1] alias
-    cdef float** ring
-    cdef int32_t negative, ring_sets, reuse, next_set, until_draw, undrawn
-    cdef uint64_t noise_key, draws
-
     def __init__(self, task, schedule, Rows rows, tuning):
         settings = task.settings
-        self.rows, self.windows = rows, Windows(task, schedule)
-        self.cbow, self.hs, self.negative = settings.cbow, settings.hs, settings.negative
-        self.kernel = active_kernels().cbow if self.cbow else active_kernels().skip_gram
-        self.first_output, self.first_node = task.layout.first_output, task.layout.first_node
-        self.turn_chunks = schedule.turn_chunks
-        self.alias, self.path_turns = task.alias, task.path_turns
+        self.cbow, self.hs, self.negative = settings.cbow, settings.hs, settings.negative > 0
         self.path_starts, self.path_nodes = task.path_starts, task.path_nodes
-        self.ring_sets, self.reuse = tuning.ring_sets, tuning.reuse
-        self.step_inputs = 2 * settings.radius if self.cbow else W2V_TILE_INPUTS
-        self.step_outputs = min(
-            tuning.step_outputs, W2V_STEP_OUTPUTS if self.cbow else W2V_TILE_OUTPUTS
-        )
+        self.path_turns, self.turn_chunks = task.path_turns, schedule.turn_chunks
+        self.streams, self.batch_tiles = tuning.streams, tuning.batch_tiles
+        self.noise_tile, self.kernel = tuning.noise_tile, active_kernels().train
 
-        cdef size_t outputs = 1 + self.negative + MAX_PATH * self.hs
-        cdef size_t steps = PLAN_STEPS + outputs
-        cdef size_t listed = PLAN_STEPS * self.step_outputs + outputs
-        # Each centre adds at least one step. Negatives that equal their target are cold too.
-        cdef size_t cold = PLAN_STEPS * (outputs + 1)
-        cdef size_t row_bytes = rows.stride * sizeof(float), pointer = sizeof(float*)
+        centre_rows = 2 + settings.negative + (MAX_PATH + COLD_NODES) * settings.hs
+        self.rows, self.windows = rows, Windows(task, schedule)
+        self.plan = Plan(task.layout, self.windows.capacity, self.streams, centre_rows)
+        self.noise = Noise(task, tuning, rows, self.plan)
         self.arena = Arena()
-        self.plan.size, self.plan.batch = settings.size, tuning.batch
-        self.plan.steps = <w2v_step*>self.arena.take(steps * sizeof(w2v_step))
-        self.plan.inputs = <float**>self.arena.take(self.windows.capacity * pointer)
-        self.plan.outputs = <float**>self.arena.take(listed * pointer)
-        self.plan.cold = <float**>self.arena.take(cold * pointer)
-        self.plan.scratch = <float*>self.arena.take((W2V_BATCH_STEPS + 1) * row_bytes)
-        self.frozen_sinks = <float**>self.arena.take(self.windows.capacity * pointer)
-        self.spare_row = <float*>self.arena.take(row_bytes)
-        self.ring = <float**>self.arena.take(self.ring_sets * self.negative * pointer)
+        self.targets = <float**>self.arena.take(self.streams * sizeof(float*))
+        self.frozen_sinks = <float**>self.arena.take(self.windows.capacity * sizeof(float*))
+        self.spare_row = <float*>self.arena.take(rows.stride * sizeof(float))
 
     def run_hogwild(self, epoch, int64_t[::1] next_visit, int64_t end):
         """Takes turns from a counter that all workers share, and merges after each."""
@@ -105,8 +84,9 @@ cdef class Worker:
                 if first >= end:
                     break
                 self.train_turn(&settings, first, min(first + self.turn_chunks, end))
-                self.rows.publish(0, 1)
-                self.rows.merge(0, 1, self.plan.rate)
+                self.rows.publish(0)
+                self.rows.weigh(0, self.plan.work.rate)
+                self.rows.merge(0)
 
     def run_turn(self, epoch, int64_t first, int64_t end):
         """Trains one turn, and leaves the merge to the caller."""
@@ -118,150 +98,164 @@ cdef class Worker:
         self.loss = self.predictions = 0
 
     cdef int train_turn(self, const Epoch* epoch, int64_t first, int64_t end) except -1 nogil:
-        cdef int64_t visit
+        cdef int64_t visits
         self.observed = self.observer is not None
         self.rows.begin_turn()
-        self.noise_key, self.draws = random_bits(~epoch.key, first), 0
-        self.next_set, self.until_draw, self.undrawn = 0, 0, self.ring_sets
-        for visit in range(first, end):
-            self.windows.load(epoch, visit)
+        self.noise.restart(random_bits(~epoch.key, first))
+        while first < end:
+            visits = min(self.windows.span_chunks, end - first)
+            self.windows.load(epoch, first, first + visits)
             self.place_inputs(epoch.frozen_words)
-            self.train_chunk(epoch, visit)
+            self.train_span(epoch, first, visits)
+            first += visits
+        self.rows.end_turn(epoch.frozen_words)
         return 0
 
     cdef void place_inputs(self, uint32_t frozen_words) noexcept nogil:
         cdef const uint32_t* words = self.windows.words
+        cdef float** rows = self.plan.work.text.rows
         cdef int32_t i
-        for i in range(self.windows.word_count):
-            self.plan.inputs[i] = self.rows.use(0, words[i], 1)
-        self.plan.sinks = self.frozen_sinks if frozen_words else self.plan.inputs
+        self.rows.expect(self.rows.inputs, words, self.windows.word_count)
+        self.rows.expect(self.rows.outputs, words, self.windows.word_count * self.negative)
+        self.rows.use(self.rows.inputs, words, self.windows.word_count, 1, rows)
+        self.plan.work.text.sinks = self.frozen_sinks if frozen_words else rows
         for i in range(self.windows.word_count if frozen_words else 0):
-            self.plan.sinks[i] = self.spare_row if words[i] < frozen_words else self.plan.inputs[i]
+            self.frozen_sinks[i] = self.spare_row if words[i] < frozen_words else rows[i]
+        if not self.cbow:
+            self.plan.work.hidden = self.plan.work.text
 
-    cdef int train_chunk(self, const Epoch* epoch, int64_t visit) except -1 nogil:
-        cdef const uint32_t* words = self.windows.words
-        cdef int32_t last = self.windows.word_count - 1, radius = self.windows.radius
-        cdef int32_t centre, first, end, count
-        cdef const uint32_t* path
-        self.plan.rate = self.windows.rate(epoch, visit, self.windows.first_centre)
-        for centre in range(self.windows.first_centre, self.windows.end_centre):
-            # The centre is no part of its context, which makes the window one shorter.
-            first, end = self.windows.first[centre], self.windows.end[centre] - 1
-            if first == end:
-                continue
-            self.predictions += 1 if self.cbow else end - first
-            self.add_cold(self.plan.inputs[min(centre + radius, last)])
-            if self.hs:
-                prefetch(&self.path_starts[words[min(centre + 2 * LOOK_AHEAD, last)]])
-                prefetch(&self.path_turns[words[min(centre + LOOK_AHEAD, last)]])
-                path = &self.path_nodes[0] + self.path_starts[words[min(centre + LOOK_AHEAD, last)]]
-                prefetch(path)
-                prefetch(path + 16)  # a long path spans two cache lines
-            while first < end:
-                count = min(end - first, self.step_inputs)
-                self.add_steps(words[centre], centre, first, count)
-                first += count
-                if self.plan.step_count >= PLAN_STEPS:
-                    self.run_plan()
-                    self.plan.rate = self.windows.rate(epoch, visit, centre)
+    cdef int train_span(self, const Epoch* epoch, int64_t visit, int64_t visits) except -1 nogil:
+        """Cuts the loaded windows into streams, and goes through those side by side."""
+        cdef int32_t length = (self.windows.count + self.streams - 1) // self.streams, place
+        self.plan.work.rate = self.windows.rate(epoch, visit)
+        for place in range(length):
+            if self.cbow:
+                self.add_cbow_batch(place, length)
+            else:
+                self.add_skip_grams(self.windows.windows[place])
+            if self.plan.is_full():
+                self.run_plan()
+                self.plan.work.rate = self.windows.rate(
+                    epoch, visit + visits * (place + 1.0) / length
+                )
         return self.run_plan()
 
-    cdef inline void add_cold(self, float* row) noexcept nogil:
-        self.plan.cold[self.cold_count] = row
-        self.cold_count += 1
-
-    cdef inline void add_steps(
-        self, uint32_t word, int32_t centre, int32_t first, int32_t count
-    ) noexcept nogil:
-        """Plans the prediction of `word` from some of its context."""
-        cdef w2v_step step = w2v_step(first, count, centre, self.output_count, 0, 0, 0)
-        if self.hs:
-            self.add_path(word)
-            self.split_outputs(step, self.path_turns[word])
+    cdef inline void add_cbow_batch(self, int32_t at, int32_t apart) noexcept nogil:
+        """A centre from each stream: their means predict their own words, and share negatives."""
+        cdef int32_t members = 0, first
+        cdef uint32_t word
+        cdef uint64_t labels
+        cdef Window window
+        while at < self.windows.count:
+            window = self.windows.windows[at]
+            word, first, labels = self.windows.words[window.centre], self.plan.output_count, 0
+            self.look_ahead(window.centre)
+            if self.negative:
+                self.targets[members], labels = self.list_target(word), 1
+            if self.hs:
+                labels |= self.list_path(word) << self.negative
+            self.plan.add_mean(window, first, self.plan.output_count - first, labels)
+            at += apart
+            members += 1
+        self.predictions += members
         if self.negative:
-            step.first_output = self.output_count
-            self.add_word_and_noise(word)
-            self.split_outputs(step, 1)
+            self.add_shared_noise(members)
+        self.plan.end_batch()
 
-    cdef inline void split_outputs(self, w2v_step step, uint64_t labels) noexcept nogil:
-        """Makes steps of the outputs from step.first_output on."""
-        cdef int32_t at = step.first_output, count
-        cdef w2v_step* part
-        while at < self.output_count:
-            count = min(self.output_count - at, self.step_outputs)
-            part = &self.plan.steps[self.plan.step_count]
-            part.first, part.input_count, part.centre = step.first, step.input_count, step.centre
-            part.first_output, part.output_count, part.cold_end = at, count, self.cold_count
-            part.labels = labels & ((1ULL << count) - 1)
-            self.plan.step_count += 1
+    cdef inline void add_shared_noise(self, int32_t members) noexcept nogil:
+        cdef int32_t at = self.plan.output_count, count, _member
+        cdef w2v_step mean
+        self.noise.list_next_set(self.targets, members)
+        while at < self.plan.output_count:
+            count = min(self.plan.output_count - at, self.noise_tile)
+            if (
+                self.plan.batch.tiles == self.batch_tiles
+                or self.plan.batch.scores + count * members > W2V_BATCH_SCORES
+            ):
+                # The rest go in another batch, which takes the same means again.
+                self.plan.end_batch()
+                for _member in range(members):
+                    mean = self.plan.work.means[self.plan.mean_count - members]
+                    self.plan.add_mean(Window(mean.first, mean.input_count, mean.centre), at, 0, 0)
+            self.plan.add_tile(Window(0, members, members), at, count, 0)
+            at += count
+
+    cdef inline int add_skip_grams(self, Window window) except -1 nogil:
+        """Each context word predicts the centre. A tile's words share their negatives."""
+        cdef uint32_t word = self.windows.words[window.centre]
+        cdef int32_t left = window.count, first
+        cdef float* target
+        self.predictions += left
+        self.look_ahead(window.centre)
+        while True:
+            window.count = min(left, W2V_TILE_INPUTS)
+            if self.hs:
+                first = self.plan.output_count
+                self.add_tiles(window, first, self.list_path(word))
+            if self.negative:
+                first = self.plan.output_count
+                target = self.list_target(word)
+                self.noise.list_next_set(&target, 1)
+                self.add_tiles(window, first, 1)
+            window.first += window.count
+            left -= window.count
+            if not left:
+                return 0
+            if self.plan.is_full():
+                self.run_plan()
+
+    cdef inline void add_tiles(self, Window inputs, int32_t at, uint64_t labels) noexcept nogil:
+        """Makes tiles of the outputs from `at` on, each applied before the next is scored."""
+        cdef int32_t count
+        while at < self.plan.output_count:
+            count = min(self.plan.output_count - at, W2V_TILE_OUTPUTS)
+            self.plan.add_tile(inputs, at, count, labels)
+            self.plan.end_batch()
             at += count
             labels >>= count
 
-    cdef inline void add_path(self, uint32_t word) noexcept nogil:
+    cdef inline void look_ahead(self, int32_t centre) noexcept nogil:
+        cdef const uint32_t* words = self.windows.words
+        cdef int32_t last = self.windows.word_count - 1
+        cdef const uint32_t* path
+        self.plan.add_cold(self.plan.work.text.rows[min(centre + self.windows.radius, last)])
+        if self.hs:
+            prefetch(&self.path_starts[words[min(centre + 2 * LOOK_AHEAD, last)]])
+            prefetch(&self.path_turns[words[min(centre + LOOK_AHEAD, last)]])
+            path = &self.path_nodes[0] + self.path_starts[words[min(centre + LOOK_AHEAD, last)]]
+            prefetch(path)
+            prefetch(path + 16)  # a long path spans two cache lines
+
+    cdef inline float* list_target(self, uint32_t word) noexcept nogil:
+        cdef float** output = self.plan.work.outputs + self.plan.output_count
+        self.rows.use(self.rows.outputs, &word, 1, 1, output)
+        self.plan.output_count += 1
+        self.plan.add_cold(output[0])
+        return output[0]
+
+    cdef inline uint64_t list_path(self, uint32_t word) noexcept nogil:
+        """Adds the word's tree nodes to the plan's outputs, and returns their labels."""
         cdef const uint32_t* nodes = &self.path_nodes[0] + self.path_starts[word]
-        cdef int32_t length = self.path_starts[word + 1] - self.path_starts[word], depth
-        cdef float** outputs = self.plan.outputs + self.output_count
-        cdef float** cold = self.plan.cold + self.cold_count
-        for depth in range(length):
-            outputs[depth] = self.rows.use(self.first_node, nodes[depth], 1)
-            cold[max(depth - CACHED_DEPTH, 0)] = outputs[depth]
-        self.output_count += length
-        self.cold_count += max(length - CACHED_DEPTH, 0)
-
-    cdef inline void add_word_and_noise(self, uint32_t word) noexcept nogil:
-        cdef float* target = self.rows.use(self.first_output, word, 1)
-        cdef float** noise = self.ring + self.next_set * self.negative
-        cdef float** outputs = self.plan.outputs + self.output_count
-        cdef int32_t count = 1, i
-        if self.undrawn or not self.until_draw:
-            self.draw_noise(noise)
-            self.undrawn, self.until_draw = max(self.undrawn - 1, 0), self.reuse
-        self.until_draw -= 1
-        self.next_set = self.next_set + 1 if self.next_set + 1 < self.ring_sets else 0
-        self.add_cold(target)
-        outputs[0] = target
-        for i in range(self.negative):
-            outputs[count] = noise[i]
-            count += noise[i] != target
-        self.output_count += count
-
-    cdef void draw_noise(self, float** noise) noexcept nogil:
-        cdef uint32_t words = self.alias.shape[0], word
-        cdef uint64_t bits
-        cdef int32_t i
-        for i in range(self.negative):
-            bits = random_bits(self.noise_key, self.draws + i)
-            word = below(words, bits >> 32)
-            word ^= (word ^ self.alias[word, 1]) * (<uint32_t>bits >= self.alias[word, 0])
-            noise[i] = self.rows.use(self.first_output, word, self.reuse)
-            self.add_cold(noise[i])
-            # The next set's entry is known already, and will be in the cache by its turn.
-            bits = random_bits(self.noise_key, self.draws + self.negative + i)
-            prefetch(&self.alias[below(words, bits >> 32), 0])
-        self.draws += self.negative
+        cdef int32_t length = self.path_starts[word + 1] - self.path_starts[word]
+        cdef int32_t cold = min(max(length - CACHED_DEPTH, 0), COLD_NODES)
+        cdef float** outputs = self.plan.work.outputs + self.plan.output_count
+        self.rows.use(self.rows.nodes, nodes, length, 1, outputs)
+        self.plan.output_count += length
+        # Always as many, because a loop's end here could not be predicted.
+        memcpy(
+            self.plan.work.cold + self.plan.cold_count,
+            outputs + length - cold,
+            COLD_NODES * sizeof(float*),
+        )
+        self.plan.cold_count += cold
+        return self.path_turns[word]
 
     cdef int run_plan(self) except -1 nogil:
         self.rows.fill_new_copies()
         if self.observed:
             with gil:
-                self.observer(self.plan.rate, self.plan.batch, self.describe_steps())
-        self.loss += self.kernel(&self.plan)
-        self.plan.step_count = self.output_count = self.cold_count = 0
+                batches = self.plan.describe(&self.rows.weights[0, 0], self.rows.stride)
+                self.observer(self.plan.work.rate, batches)
+        self.loss += self.kernel(&self.plan.work)
+        self.plan.clear()
         return 0
-
-    cdef list describe_steps(self):
-        """Each step as (input rows, output rows, labels), for a worker without private rows."""
-        cdef const float* base = &self.rows.weights[0, 0]
-        cdef size_t stride = self.rows.stride
-        cdef w2v_step step
-        cdef int32_t i
-        steps = []
-        for step in self.plan.steps[:self.plan.step_count]:
-            inputs, outputs, labels = [], [], []
-            for i in range(step.first, step.first + step.input_count):
-                inputs.append((self.plan.inputs[i + (i >= step.centre)] - base) // stride)
-            for i in range(step.output_count):
-                outputs.append((self.plan.outputs[step.first_output + i] - base) // stride)
-                labels.append(step.labels >> i & 1)
-            steps.append((inputs, outputs, labels))
-        return steps

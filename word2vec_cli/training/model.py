@@ -39,6 +39,10 @@ class Layout:
         return cls(words, settings.size, words, first_node, first_node + words * settings.hs)
 
     @property
+    def first_rows(self) -> tuple[int, int, int]:
+        return 0, self.first_output, self.first_node
+
+    @property
     def stride(self) -> int:
         return -(-self.size // ROW_ALIGNMENT) * ROW_ALIGNMENT
 
@@ -58,6 +62,8 @@ class Model:
         self.weights = aligned_rows(layout.rows, layout.stride)
         # How often each row has been updated, modulo 2^32, where merging needs to know.
         self.touches = np.zeros(layout.rows, np.uint32)
+        # Within a lock-step merge, the summed weights of each row's changes; otherwise zero.
+        self.merge_weights = np.zeros(layout.rows, np.float32)
         self.values = self.weights[:, : layout.size]
         self.inputs = self.values[: layout.words]
         self.outputs = self.values[layout.first_output : layout.first_node]

@@ -22,9 +22,8 @@ Value = TypeVar("Value")
 # A row with T touches in a run is exchanged about sqrt(T) * EAGERNESS times. A merge damps what
 # several ranks learned at once, which costs the more accuracy the less there is to learn from.
 EAGERNESS = 3.0
-# Two ranks' changes can nearly be summed without diverging, so they need to talk much less.
+# A pair's merge is hardly damped, so two ranks need to talk much less.
 PAIR_EAGERNESS = 0.2
-PAIR_OVERSHOOT = 1.6
 FULL_EXCHANGES = 10  # the fewest for any row
 MESSAGE_BYTES = 1 << 19
 
@@ -77,7 +76,7 @@ class Ranks(Team):
 
     def __init__(self, task: Task, model: Model, schedule: Schedule, cluster: MpiCluster) -> None:
         self._local = Hogwild(task, model, schedule, copy_all=False, count_all=True)
-        self._model, self._cluster, self._damping = model, cluster, Damping.of(task)
+        self._model, self._cluster, self._damping = model, cluster, Damping.of(task, cluster.size)
         self.schedule, self.step = schedule, 1
         self.length = max(cluster.share(-(-self._local.length // self._local.step)))
         self._agreed = aligned_rows(*model.weights.shape)
@@ -89,10 +88,7 @@ class Ranks(Team):
 
         self._rounds_run = self.bytes_exchanged = 0
         rounds = self.length * task.settings.iter
-        eagerness = EAGERNESS
-        if cluster.size == 2:
-            eagerness = PAIR_EAGERNESS
-            self._damping = self._damping._replace(overshoot=PAIR_OVERSHOOT)
+        eagerness = PAIR_EAGERNESS if cluster.size == 2 else EAGERNESS
         wanted = eagerness * np.sqrt(task.touch_rates * task.tokens * task.settings.iter)
         levels = np.log2(np.maximum(rounds / np.maximum(wanted, FULL_EXCHANGES), 1)).astype(
             np.int64

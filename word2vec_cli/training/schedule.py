@@ -14,9 +14,13 @@ CHUNKS_WANTED = 1 << 16
 CHUNK_TOKENS = (64, 1 << 13)
 # A turn is as long as workers can go without hearing from each other.
 MAX_TURN_TOKENS = 1 << 16
+MAX_COPIED_TURN_TOKENS = 1 << 19  # if it copies every row, a long turn copies fewer for each token
 MAX_ROUND_TOKENS = 1 << 21
 ROUNDS_PER_WORKER = 300
 ROUNDS = (600, 4800)  # in a run: the fewest, and enough for any number of workers
+# A pair's merge is hardly damped, so it does with fewer, unless there is little to learn from.
+PAIR_ROUNDS = 150
+PAIR_LONG_RUN = 80_000_000  # tokens, in all epochs; a shorter run has more rounds in proportion
 MAX_TURN_WORK = 2e9  # multiply-adds, so that Ctrl-C is heard whatever the flags
 
 
@@ -48,16 +52,19 @@ class Schedule:
         affordable = max(1, int(MAX_TURN_WORK / task.work_per_token))
         shortest, longest = CHUNK_TOKENS
         chunk_tokens = min(max(task.tokens // CHUNKS_WANTED, shortest), longest, affordable)
+        run = task.tokens * task.settings.iter
 
         def turn_tokens(workers: int) -> int:
             apart = workers if copy_all else ranks  # those that share no row during a round
             rounds = min(max(ROUNDS_PER_WORKER * apart, ROUNDS[0]), ROUNDS[1])
-            round_tokens = min(task.tokens * task.settings.iter // rounds, MAX_ROUND_TOKENS)
-            return round_tokens // (workers * ranks)
+            if copy_all and workers == 2:
+                rounds = min(rounds, PAIR_ROUNDS * max(PAIR_LONG_RUN, run) // run)
+            return min(run // rounds, MAX_ROUND_TOKENS) // (workers * ranks)
 
         while workers > 1 and turn_tokens(workers) < chunk_tokens:
             workers -= 1
-        turn_chunks = min(turn_tokens(workers), MAX_TURN_TOKENS, affordable) // chunk_tokens
+        longest_turn = MAX_COPIED_TURN_TOKENS if copy_all and workers > 1 else MAX_TURN_TOKENS
+        turn_chunks = min(turn_tokens(workers), longest_turn, affordable) // chunk_tokens
         return cls(chunk_tokens, -(-len(task.ids) // chunk_tokens), max(1, turn_chunks), workers)
 
     @property

@@ -55,10 +55,14 @@ class ThreadTeam(Team):
         sharing, tuning = Sharing.of(task, schedule, copy_all, count_all), Tuning.of(task, schedule)
         self.schedule, self.length = schedule, schedule.chunks
         self.step = schedule.turn_chunks * schedule.workers
-        self.workers = [
-            Worker(task, schedule, Rows(model, sharing), tuning) for _ in range(schedule.workers)
-        ]
         self.threads = Threads(min(schedule.workers, usable_cpus()))
+        self.workers = [
+            Worker(task, schedule, Rows(model, sharing, self._merge_parts()), tuning)
+            for _ in range(schedule.workers)
+        ]
+
+    def _merge_parts(self) -> int:
+        return 1
 
     def close(self) -> None:
         self.threads.__exit__()
@@ -87,13 +91,16 @@ class LockStep(ThreadTeam):
     core for every worker would run it, which is how that case is tested on a small one.
     """
 
+    def _merge_parts(self) -> int:
+        return self.threads.count
+
     def train(self, epoch: Epoch, first: int, end: int) -> Loss:
         turn, parts = self.schedule.turn_chunks, self.threads.count
         for start in range(first, end, self.step):
             turns = list(zip(self.workers, range(start, end, turn), strict=False))
             self.threads.map(partial(self._run_turns, epoch, iter(turns), end), range(parts))
             rows, rate = [worker.rows for worker, _ in turns], epoch.rate_at(start / self.length)
-            self.threads.map(partial(merge_round, rows, rate, parts), range(parts))
+            self.threads.map(partial(merge_round, rows, rate), range(parts))
         return self._take_loss()
 
     def _run_turns(

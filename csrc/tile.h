@@ -1,0 +1,118 @@
+/* Tile steps: each of a few inputs against each of a few outputs, as a small matrix product.
+ * Every function works on vectors `start` to `end` of each row. */
+#include "kernels.h"
+#include "simd.h"
+
+/* Inputs that share each load of an output row. AVX-512 has the registers for more. */
+enum { SCORE_GROUP = 2, UPDATE_GROUP = LANES == 16 ? 4 : 2 };
+
+/* Runs the statement for each group of a step's inputs: `group` of them, from input `i` on.
+ * `group` is a constant: `most`, and then its halves for what is left. */
+#define EACH_GROUP(step, most, ...)                                                                \
+    int i = 0;                                                                                     \
+    for (const int group = most; i + group <= step.input_count; i += group)                        \
+        __VA_ARGS__;                                                                               \
+    UNROLLED for (int halvings = 1; halvings <= 2; halvings++) {                                   \
+        const int group = most >> halvings;                                                        \
+        if (step.input_count & group) {                                                            \
+            __VA_ARGS__;                                                                           \
+            i += group;                                                                            \
+        }                                                                                          \
+    }
+
+INLINE void gather_inputs(const int count, float *const *rows, w2v_step step, int i, vec **found) {
+    UNROLLED for (int k = 0; k < count; k++) {
+        found[k] = (vec *)rows[w2v_position(step, step.first + i + k)];
+    }
+}
+
+INLINE void gather_outputs(const int count, const w2v_plan *plan, w2v_step step, vec **found) {
+    UNROLLED for (int j = 0; j < count; j++) {
+        found[j] = (vec *)plan->outputs[step.first_output + j];
+    }
+}
+
+/* partial[i][j], summed over its lanes, gains input i . output j */
+INLINE void score_group(const int inputs, const int outputs, vec *const *input, vec *const *output,
+                        int start, int end, vec *partial) {
+    vec sum[SCORE_GROUP][W2V_TILE_OUTPUTS], in[SCORE_GROUP];
+    UNROLLED for (int i = 0; i < inputs; i++) {
+        UNROLLED for (int j = 0; j < outputs; j++) {
+            sum[i][j] = splat(0);
+            if (start)
+                sum[i][j] = partial[i * outputs + j];
+        }
+    }
+    size_t d = start;
+    do {
+        UNROLLED for (int i = 0; i < inputs; i++) {
+            in[i] = read_once(input[i] + d);
+        }
+        UNROLLED for (int j = 0; j < outputs; j++) {
+            vec out = read_once(output[j] + d);
+            UNROLLED for (int i = 0; i < inputs; i++) {
+                sum[i][j] += in[i] * out;
+            }
+        }
+    } while (++d < (size_t)end);
+    UNROLLED for (int i = 0; i < inputs; i++) {
+        UNROLLED for (int j = 0; j < outputs; j++) {
+            partial[i * outputs + j] = sum[i][j];
+        }
+    }
+}
+
+/*     sink i   += sum over j of gradient[i][j] * output j
+ *     output j += sum over i of gradient[i][j] * input i
+ * Each row is read again just before it is written, so one that appears twice gets both changes. */
+INLINE void update_group(const int inputs, const int outputs, vec *const *input, vec *const *sink,
+                         vec *const *output, int start, int end, const float *gradient) {
+    vec g[UPDATE_GROUP][W2V_TILE_OUTPUTS], in[UPDATE_GROUP], change[UPDATE_GROUP];
+    UNROLLED for (int i = 0; i < inputs; i++) {
+        UNROLLED for (int j = 0; j < outputs; j++) {
+            g[i][j] = splat(gradient[i * outputs + j]);
+        }
+    }
+    size_t d = start;
+    do {
+        UNROLLED for (int i = 0; i < inputs; i++) {
+            in[i] = read_once(input[i] + d);
+        }
+        UNROLLED for (int j = 0; j < outputs; j++) {
+            vec out = read_once(output[j] + d);
+            UNROLLED for (int i = 0; i < inputs; i++) {
+                change[i] = j ? change[i] + g[i][j] * out : g[i][j] * out;
+            }
+            UNROLLED for (int i = 0; i < inputs; i++) {
+                out += g[i][j] * in[i];
+            }
+            output[j][d] = out;
+        }
+        UNROLLED for (int i = 0; i < inputs; i++) {
+            sink[i][d] += change[i];
+        }
+    } while (++d < (size_t)end);
+}
+
+INLINE void score_tile(const int outputs, const w2v_plan *plan, w2v_step step, int start, int end,
+                       vec *partial) {
+    vec *output[W2V_TILE_OUTPUTS], *input[SCORE_GROUP];
+    gather_outputs(outputs, plan, step, output);
+    partial += step.first_score;
+    EACH_GROUP(step, SCORE_GROUP, {
+        gather_inputs(group, plan->hidden.rows, step, i, input);
+        score_group(group, outputs, input, output, start, end, partial + i * outputs);
+    })
+}
+
+INLINE void update_tile(const int outputs, const w2v_plan *plan, w2v_step step, int start, int end,
+                        const float *gradient) {
+    vec *output[W2V_TILE_OUTPUTS], *input[UPDATE_GROUP], *sink[UPDATE_GROUP];
+    gather_outputs(outputs, plan, step, output);
+    gradient += step.first_score;
+    EACH_GROUP(step, UPDATE_GROUP, {
+        gather_inputs(group, plan->hidden.rows, step, i, input);
+        gather_inputs(group, plan->hidden.sinks, step, i, sink);
+        update_group(group, outputs, input, sink, output, start, end, gradient + i * outputs);
+    })
+}
