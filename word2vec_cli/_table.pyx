@@ -227,8 +227,16 @@ def unpack(bytes text, bytes start_bytes, bytes count_bytes):
     """Rebuilds a table that was sent to another process."""
     cdef const int64_t* starts = <const int64_t*><const char*>start_bytes
     cdef WordTable table = WordTable()
-    cdef Py_ssize_t i
-    for i in range(len(count_bytes) // 8):
-        id_of(table, text[starts[i]:starts[i + 1]], True)
+    cdef const char* joined = text
+    cdef Py_ssize_t size = len(count_bytes) // 8, first = 0, count, i
+    cdef w2v_span words[W2V_SPAN_BATCH]
+    cdef uint32_t ids[W2V_SPAN_BATCH]
+    table.reserve(size)
+    while first < size:
+        count = min(W2V_SPAN_BATCH, size - first)
+        for i in range(first, first + count):
+            words[i - first] = w2v_span(joined + starts[i], starts[i + 1] - starts[i])
+        table.look_up(words, count, joined + len(text), True, ids)
+        first += count
     memcpy(table.count_buffer.data, <const char*>count_bytes, len(count_bytes))
     return table
