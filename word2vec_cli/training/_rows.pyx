@@ -93,6 +93,8 @@ cdef class Rows:
         cdef int32_t i
         for i in range(count if self.copy_all else 0):
             prefetch(&self.copies[self.index[self.place_in_index(kind.first_row + indices[i])]])
+        for i in range(count if self.count_all else 0):
+            prefetch(&self.touch_counts[kind.first_row + indices[i]])
 
     cdef void fill_new_copies(self) noexcept nogil:
         """Copies in the rows that were given a slot, all together so that misses overlap."""
