@@ -4,8 +4,6 @@
 #include "kernels.h"
 #include "simd.h"
 
-#define LANE_NUMBER(i) (i)
-
 enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127 };
 
 /* loss = linear + log(mantissa * 2^exponent), summed over the lanes. Multiplying the terms
@@ -48,7 +46,7 @@ INLINE void logistic_gradients(const vec *partial, int count, w2v_labels labels,
                                vec *gradients, loss_sum *loss) {
     const uint32_t sign_bit = 1u << 31;
     for (int k = 0; k < count; k += LANES, labels >>= LANES) {
-        ivec used = (ivec){EACH_LANE(LANE_NUMBER)} < count - k;
+        ivec used = lanes_below(count - k);
         uvec flip = ~(uvec)lanes_of((uint32_t)labels) & sign_bit;
         uvec z = (uvec)sum_each(partial + k) ^ flip;
         vec magnitude = (vec)(z & ~sign_bit);

@@ -10,6 +10,7 @@ typedef int32_t ivec __attribute__((vector_size(4 * LANES)));
 typedef uint32_t uvec __attribute__((vector_size(4 * LANES)));
 
 #define KERNEL static TARGET
+#define APART static __attribute__((noinline)) TARGET
 #define INLINE static inline __attribute__((always_inline)) TARGET
 
 /* A loop whose bound is a constant after inlining, so that its arrays live in registers. */
@@ -80,6 +81,11 @@ INLINE vec choose(ivec mask, vec yes, vec no) {
 #define LANE_BIT(i) 1u << (i)
 INLINE ivec lanes_of(uint32_t bits) {
     return (bits & (uvec){EACH_LANE(LANE_BIT)}) != 0;
+}
+
+#define LANE_NUMBER(i) (i)
+INLINE ivec lanes_below(int end) {
+    return (ivec){EACH_LANE(LANE_NUMBER)} < end;
 }
 
 /* The reverse of lanes_of. */

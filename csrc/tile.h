@@ -94,8 +94,8 @@ INLINE void update_group(const int inputs, const int outputs, vec *const *input,
     } while (++d < (size_t)end);
 }
 
-INLINE void score_tile(const int outputs, const w2v_plan *plan, w2v_step step, int start, int end,
-                       vec *partial) {
+INLINE void score_groups(const int outputs, const w2v_plan *plan, w2v_step step, int start, int end,
+                         vec *partial) {
     vec *output[W2V_TILE_OUTPUTS], *input[SCORE_GROUP];
     gather_outputs(outputs, plan, step, output);
     partial += step.first_score;
@@ -105,8 +105,8 @@ INLINE void score_tile(const int outputs, const w2v_plan *plan, w2v_step step, i
     })
 }
 
-INLINE void update_tile(const int outputs, const w2v_plan *plan, w2v_step step, int start, int end,
-                        const float *gradient) {
+INLINE void update_groups(const int outputs, const w2v_plan *plan, w2v_step step, int start,
+                          int end, const float *gradient) {
     vec *output[W2V_TILE_OUTPUTS], *input[UPDATE_GROUP], *sink[UPDATE_GROUP];
     gather_outputs(outputs, plan, step, output);
     gradient += step.first_score;
@@ -115,4 +115,14 @@ INLINE void update_tile(const int outputs, const w2v_plan *plan, w2v_step step, 
         gather_inputs(group, plan->hidden.sinks, step, i, sink);
         update_group(group, outputs, input, sink, output, start, end, gradient + i * outputs);
     })
+}
+
+/* Tiles need every register, so these two are kept out of their caller. */
+APART void score_tile(const w2v_plan *plan, int k, int start, int end, vec *partial){
+    WITH_CONSTANT(plan -> tiles[k].output_count, W2V_TILE_OUTPUTS,
+                  score_groups(N, plan, plan->tiles[k], start, end, partial))}
+
+APART void update_tile(const w2v_plan *plan, int k, int start, int end, const float *gradient) {
+    WITH_CONSTANT(plan->tiles[k].output_count, W2V_TILE_OUTPUTS,
+                  update_groups(N, plan, plan->tiles[k], start, end, gradient))
 }

@@ -31,8 +31,7 @@ INLINE void score_block(const w2v_plan *plan, const w2v_batch *batch, cold_rows 
     }
     for (int k = 0; k < batch->tiles; k++) {
         prefetch_share(&cold, start, end);
-        WITH_CONSTANT(plan->tiles[k].output_count, W2V_TILE_OUTPUTS,
-                      score_tile(N, plan, plan->tiles[k], start, end, partial))
+        score_tile(plan, k, start, end, partial);
     }
 }
 
@@ -41,8 +40,7 @@ INLINE void update_block(const w2v_plan *plan, const w2v_batch *batch, cold_rows
                          int end, const float *gradient) {
     for (int k = 0; k < batch->tiles; k++) {
         prefetch_share(&cold, start, end);
-        WITH_CONSTANT(plan->tiles[k].output_count, W2V_TILE_OUTPUTS,
-                      update_tile(N, plan, plan->tiles[k], start, end, gradient))
+        update_tile(plan, k, start, end, gradient);
     }
     for (int k = 0; k < batch->means; k++) {
         prefetch_share(&cold, start, end);

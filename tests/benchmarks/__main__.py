@@ -22,6 +22,7 @@ SUITES = {
             text.shapes,
             text.large,
             scaling.threads,
+            scaling.apart,
             scaling.workers,
             scaling.crowds,
         ),

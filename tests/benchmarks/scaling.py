@@ -1,8 +1,11 @@
 """Threads, lock-step workers and MPI ranks."""
 
 import re
+import time
+from contextlib import closing
 from functools import partial
 from itertools import product
+from statistics import median
 
 from in_process import make_task, train_as_many_cores
 from support import MODES as OBJECTIVES
@@ -10,7 +13,9 @@ from support import topic_score, topic_text
 
 from benchmarks.harness import (
     OURS,
+    THREADS,
     alternate,
+    core_distance_ns,
     heading,
     mean_quality,
     quality,
@@ -19,10 +24,13 @@ from benchmarks.harness import (
     row,
 )
 from benchmarks.training import MODES, scored, train
+from word2vec_cli.training.model import Model
 from word2vec_cli.training.results import save_vectors
 from word2vec_cli.training.schedule import Schedule
+from word2vec_cli.training.teams import Hogwild
 
 MPIEXEC = OURS.with_name("mpiexec")
+FAR_NS = 130  # a cache line takes longer than this between cores that share no cache
 
 
 def _ranks(count):
@@ -37,6 +45,7 @@ def threads(inputs):
         "`-deterministic 1 -threads 2`": ([OURS], "-deterministic 1"),
     }
     if MPIEXEC.exists():
+        cases["one one-thread rank"] = (_ranks(1), "-mpi 1 -threads 1")
         cases["two one-thread ranks"] = (_ranks(2), "-mpi 1 -threads 1")
     heading(
         "Threads and ranks",
@@ -48,7 +57,7 @@ def threads(inputs):
         "Time against two",
         "Outside the epochs",
     )
-    for mode, rounds in (("CBOW", 3), ("Skip-gram", 1)):
+    for mode, rounds in (("CBOW", 5), ("Skip-gram", 3)):
         jobs = [
             partial(train, inputs, program, f"{flags} {MODES[mode]}")
             for program, flags in cases.values()
@@ -68,11 +77,32 @@ def _serial_seconds(run):
     return run.seconds - sum(words / speed for speed in speeds)
 
 
+def apart(inputs, seconds=25):
+    """The cores move too often for a whole run to be of one kind, so this times short stretches,
+    and keeps those before and after which the cores were alike."""
+    heading("Cores near and far: seconds for all epochs (stretches)", "Mode", "Near", "Far")
+    text = inputs.corpus.read_bytes()
+    for mode, objective in OBJECTIVES.items():
+        task, _ = make_task(text, min_count=5, threads=THREADS, **objective)
+        model, schedule, times = Model(task.layout), Schedule.of(task, THREADS), ([], [])
+        model.randomize(1)
+        deadline, rates = time.monotonic() + seconds, (task.settings.alpha / 2,) * 2
+        with closing(Hogwild(task, model, schedule, copy_all=False)) as team:
+            while time.monotonic() < deadline:
+                epoch = schedule.epoch([time.monotonic_ns()], rates, 0)
+                was_far, started = core_distance_ns(20_000) > FAR_NS, time.perf_counter()
+                team.train(epoch, 0, min(2 * team.step, team.length))
+                taken = (time.perf_counter() - started) * max(team.length / (2 * team.step), 1)
+                if was_far == (core_distance_ns(20_000) > FAR_NS):
+                    times[was_far].append(taken * task.settings.iter)
+        row(mode, *(f"{median(each):.1f} ({len(each)})" if each else "" for each in times))
+
+
 def workers(inputs):
     cases = {"one thread": ([OURS], "-threads 1")}
-    for count in (16, 64):
+    for count in (2, 16, 64):
         cases[f"{count} lock-step workers"] = ([OURS], f"-deterministic 1 -threads {count}")
-    for count in (4, 8) if MPIEXEC.exists() else ():
+    for count in (2, 4, 8) if MPIEXEC.exists() else ():
         cases[f"{count} ranks"] = (_ranks(count), "-mpi 1 -threads 1")
     heading(
         "What many workers learn",

@@ -1,5 +1,6 @@
 """Training against the peers: the four modes, the presets, and settings nobody tuned to."""
 
+import re
 import shutil
 import subprocess
 from functools import partial
@@ -37,10 +38,6 @@ SWEEP = [
     "-window 2",
     "-window 15",
     "-sample 0",
-    "-binary 0",
-    "-classes 500",
-    "-cbow 0 -size 32",
-    "-cbow 0 -window 2",
 ]
 
 
@@ -179,15 +176,8 @@ def _zipf_corpus(path, words, tokens):
     return path
 
 
-def sweep(inputs):
-    heading("Other settings, on the first 25 MB", "Case", "Ours, s", "gensim, s", "Ratio")
-    few = _zipf_corpus(inputs.scratch / "few.txt", 1000, 4_000_000)
-    many = _zipf_corpus(inputs.scratch / "many.txt", 2_000_000, 6_000_000)
-    cases = [(f"`{flags}`", flags, inputs.prefix(25)) for flags in SWEEP] + [
-        ("1,000 words (synthetic)", "", few),
-        ("2 million words (synthetic)", "-min-count 1", many),
-        ("1 MB of text", "", inputs.prefix(1)),
-    ]
+def _sweep(inputs, title, cases):
+    heading(title, "Case", "Ours, s", "gensim, s", "Ratio")
     for name, flags, corpus in cases:
         ours, gensim = around(
             partial(train, inputs, [OURS], flags, corpus=corpus),
@@ -196,9 +186,31 @@ def sweep(inputs):
         row(name, median(ours).seconds, gensim.seconds, ratio(gensim, median(ours)))
 
 
+def sweep(inputs):
+    few = _zipf_corpus(inputs.scratch / "few.txt", 1000, 4_000_000)
+    many = _zipf_corpus(inputs.scratch / "many.txt", 2_000_000, 6_000_000)
+    settings = [*SWEEP, "-binary 0", "-classes 500"]
+    cases = [(f"`{flags}`", flags, inputs.prefix(25)) for flags in settings] + [
+        ("1,000 words (synthetic)", "", few),
+        ("2 million words (synthetic)", "-min-count 1", many),
+        ("1 MB of text", "", inputs.prefix(1)),
+    ]
+    _sweep(inputs, "CBOW with other settings, on the first 25 MB", cases)
+    cases = [(f"`{flags}`", f"-cbow 0 {flags}", inputs.prefix(10)) for flags in SWEEP]
+    _sweep(inputs, "Skip-gram with other settings, on the first 10 MB", cases)
+
+
+def _kernel_seconds(inputs, flags):
+    """The time that a thread spends in the kernels, from a sample every millisecond."""
+    samples = inputs.scratch / "samples"
+    train(inputs, ["perf", "record", "-e", "cpu-clock", "-c", 10**6, "-o", samples, OURS], flags)
+    report = subprocess.check_output(["perf", "report", "-i", samples, "-n", "--sort", "dso"])
+    return int(re.search(rb"(\d+) +_kernels", report)[1]) / 1000 / THREADS
+
+
 def peak(inputs):
     """A skip-gram pair is three multiply-adds for each number in a row."""
-    heading("Skip-gram against the peak", "Peak GFLOP/s", "Whole process", "Share")
+    heading("Skip-gram against the peak", "Timed", "Peak GFLOP/s", "Reached", "Share")
     vocabulary = subprocess.check_output(
         [OURS, "-train", inputs.corpus, "-save-vocab", "-", "-debug", "0"]
     )
@@ -208,8 +220,12 @@ def peak(inputs):
     # A window has 6 words on average. Each line end takes 14 from the windows around it.
     operations = (6 * kept - 14 * counts[0]) * 6 * 3 * 2 * 100 * 5
     limit = peak_gflops()
-    reached = operations / min(train(inputs, [OURS], "-cbow 0").seconds for _ in range(2)) / 1e9
-    row(limit, reached, f"{reached / limit:.0%}")
+    timers = {"The whole process": lambda: train(inputs, [OURS], "-cbow 0").seconds}
+    if shutil.which("perf"):
+        timers["The kernel"] = partial(_kernel_seconds, inputs, "-cbow 0")
+    for name, timer in timers.items():
+        reached = operations / min(timer() for _ in range(3)) / 1e9
+        row(name, limit, reached, f"{reached / limit:.0%}")
 
 
 POINTS = {}  # name -> run, for the picture

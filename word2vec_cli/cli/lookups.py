@@ -23,7 +23,13 @@ Responder = Callable[[Lookup, Sequence[bytes], str], tuple[bytes, int]]
 
 
 def _run(
-    respond: Responder, name: str, path: str, words: Sequence[str], limit: int | None, style: str
+    respond: Responder,
+    name: str,
+    path: str,
+    words: Sequence[str],
+    limit: int | None,
+    style: str,
+    line_is_one_word: bool = False,
 ) -> int:
     check_inputs([path, None if words else "-"])
     lookup = Lookup(Searcher(open_vectors(path, limit)))
@@ -36,7 +42,7 @@ def _run(
         lookup.refresh_suggestions()
         for line in lines:
             words_asked = lookup.split(line)
-            if respond is _vector and style == "json":  # one line out for each line in
+            if line_is_one_word:
                 words_asked = [b" ".join(words_asked)] if words_asked else []
             output, status = respond(lookup, words_asked, style)
             write(output, flush=False)
@@ -125,7 +131,8 @@ def vector(path: str, words: Sequence[str], limit: int | None, style: str) -> in
     \b
       word2vec vector vectors.bin cat --format json
     """
-    return _run(_vector, "vector", path, words, limit, style)
+    # JSON gives one line out for each line in.
+    return _run(_vector, "vector", path, words, limit, style, line_is_one_word=style == "json")
 
 
 @click.command(cls=Command)

@@ -58,8 +58,9 @@ class TrainingReport(ExitStack):
         self._tokens, self._epochs = task.tokens, task.settings.iter
         self._first_epoch = min(progress.epoch, 1)
         if self._job.resume:
-            done = progress.epoch - 1 + progress.done / progress.length
-            self._note(f"Resuming after {max(done, 0):.2f} of {self._epochs} epochs")
+            self._note(
+                f"Resuming after {max(progress.epochs_done, 0):.2f} of {self._epochs} epochs"
+            )
         elif progress.old_words:
             added = task.layout.words - progress.old_words
             self._note(
@@ -69,7 +70,7 @@ class TrainingReport(ExitStack):
             self._log = self.enter_context(open_log(self._log_path, append=bool(self._job.resume)))
         self._open_bar(
             total=self._words_after(self._epochs),
-            initial=self._words_after(progress.epoch - 1 + progress.done / progress.length),
+            initial=self._words_after(progress.epochs_done),
             unit=" words",
             bar_format="{percentage:3.0f}%|{bar}| {rate_fmt}{postfix}, {remaining} left",
         )

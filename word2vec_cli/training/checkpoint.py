@@ -36,6 +36,10 @@ class Progress:
     ranks: int = 1
     corpus: str = ""  # a fingerprint of the word ids
 
+    @property
+    def epochs_done(self) -> float:
+        return self.epoch - 1 + self.done / self.length
+
 
 class Checkpoint(NamedTuple):
     settings: Settings

@@ -103,7 +103,7 @@ class EpochRunner:
         while progress.epoch == number:
             stop, save = self._run_stretch(epoch, progress)
             loss = Loss(progress.loss, progress.predictions).mean
-            self._observer.trained(number - 1 + progress.done / progress.length, loss)
+            self._observer.trained(progress.epochs_done, loss)
             if progress.done == progress.length:
                 speed = self._task.tokens * share_left / (time.monotonic() - started)
                 self._observer.finished_epoch(EpochReport(number, loss, epoch.last_rate, speed))
