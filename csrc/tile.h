@@ -118,11 +118,14 @@ INLINE void update_groups(const int outputs, const w2v_plan *plan, w2v_step step
 }
 
 /* Tiles need every register, so these two are kept out of their caller. */
-APART void score_tile(const w2v_plan *plan, int k, int start, int end, vec *partial){
-    WITH_CONSTANT(plan -> tiles[k].output_count, W2V_TILE_OUTPUTS,
-                  score_groups(N, plan, plan->tiles[k], start, end, partial))}
+APART void score_tile(const w2v_plan *plan, int k, int start, int end, vec *partial) {
+    const w2v_step step = plan->tiles[k];
+    WITH_CONSTANT(step.output_count, W2V_TILE_OUTPUTS,
+                  score_groups(N, plan, step, start, end, partial));
+}
 
 APART void update_tile(const w2v_plan *plan, int k, int start, int end, const float *gradient) {
-    WITH_CONSTANT(plan->tiles[k].output_count, W2V_TILE_OUTPUTS,
-                  update_groups(N, plan, plan->tiles[k], start, end, gradient))
+    const w2v_step step = plan->tiles[k];
+    WITH_CONSTANT(step.output_count, W2V_TILE_OUTPUTS,
+                  update_groups(N, plan, step, start, end, gradient));
 }

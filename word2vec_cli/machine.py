@@ -112,6 +112,4 @@ class Threads:
             yield oldest()
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-        if self.count == 1:  # waking a lone thread would only take time
-            return [function(item) for item in items]
         return list(self.stream(function, items))

@@ -7,6 +7,12 @@ from word2vec_cli._kernels cimport prefetch
 from word2vec_cli.training._windows cimport below, random_bits
 
 
+def most_sets_drawn(sets_used, tuning):
+    """An upper bound, for the room that a turn's copies need."""
+    laps = sets_used // tuning.ring_sets + 1
+    return tuning.ring_sets * (laps // tuning.ring_laps + 2)
+
+
 cdef class Noise:
     def __init__(self, task, tuning, Rows rows, Plan plan):
         self.rows, self.plan, self.alias = rows, plan, task.alias

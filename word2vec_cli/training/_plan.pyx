@@ -56,8 +56,10 @@ cdef class Plan:
                 inputs, outputs, labels = [], [], []
                 for i in range(step.first, step.first + step.input_count):
                     at = w2v_position(step, i)
-                    is_mean = 0 < batch.means <= k
-                    inputs.append(at if is_mean else (self.work.text.rows[at] - weights) // stride)
+                    if 0 < batch.means <= k:
+                        inputs.append(at)
+                    else:
+                        inputs.append((self.work.text.rows[at] - weights) // stride)
                 for i in range(step.output_count):
                     outputs.append((self.work.outputs[step.first_output + i] - weights) // stride)
                     labels.append(<int>(batch.labels >> step.first_score + i & 1))

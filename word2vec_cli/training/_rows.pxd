@@ -104,4 +104,5 @@ cdef class Rows:
             copies[kind.first_slot + min(index, kind.hot)].touches += touches
             places[i] = <float*>(<size_t>(shared + index * stride) + (to_private & if_hot))
         for i in range(count if self.count_all else 0):
-            self.touch_counts[kind.first_row + indices[i]] += touches * (indices[i] >= kind.hot)
+            if indices[i] >= kind.hot:  # hot rows' counts change only in a merge, atomically
+                self.touch_counts[kind.first_row + indices[i]] += touches

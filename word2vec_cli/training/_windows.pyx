@@ -6,6 +6,8 @@ neighbours' words for itself, and no window breaks where two chunks meet.
 
 import numpy as np
 
+from libc.string cimport memmove
+
 from word2vec_cli._kernels cimport prefetch
 
 
@@ -52,7 +54,7 @@ cdef class Windows:
         cdef int64_t start = chunk * self.chunk_tokens, at
         cdef int64_t stop = min(start + self.chunk_tokens, self.ids.shape[0])
         cdef int32_t radius = self.radius, count = radius, left = radius, i, reach
-        cdef int32_t base, end_centre, line_start, line_end, first
+        cdef int32_t base, first_centre, end_centre, line_start, line_end, first
         cdef int32_t shortest = radius if self.full else 1
 
         # The next visit's text is far away, and will be wanted soon.
@@ -77,8 +79,9 @@ cdef class Windows:
             words[count] = ids[at]
             count += survives(sieve, ids[at], at)
             at += 1
-        for i in range(left):
-            words[i] = 0
+        if left:
+            memmove(words, words + left, (count - left) * sizeof(uint32_t))
+        first_centre, end_centre, count = radius - left, end_centre - left, count - left
         base = self.word_count
         self.word_count += count
 
@@ -86,11 +89,11 @@ cdef class Windows:
         # and the CPU can predict how long the loops over a window run.
         reach = shortest + below(radius - shortest + 1, random_bits(sieve.key, ~chunk))
         # No window crosses a line end, and a line end has no window.
-        line_start = line_end = left
+        line_start = line_end = 0
         while line_end < end_centre:
             while line_end < count and words[line_end]:
                 line_end += 1
-            for i in range(max(line_start, radius), min(line_end, end_centre)):
+            for i in range(max(line_start, first_centre), min(line_end, end_centre)):
                 reach = reach + 1 if reach < radius else shortest
                 first = max(line_start, i - reach)
                 window[0] = Window(base + first, min(line_end - 1, i + reach) - first, base + i)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from word2vec_cli._kernels import TILE_INPUTS
+from word2vec_cli.training._noise import most_sets_drawn
 from word2vec_cli.training.schedule import Schedule
 from word2vec_cli.training.task import Task
 from word2vec_cli.training.tuning import Tuning
@@ -47,7 +48,9 @@ class Sharing(NamedTuple):
     damping: Damping
 
     @classmethod
-    def of(cls, task: Task, schedule: Schedule, copy_all: bool, count_all: bool) -> "Sharing":
+    def of(
+        cls, task: Task, schedule: Schedule, tuning: Tuning, copy_all: bool, count_all: bool
+    ) -> "Sharing":
         alone = schedule.workers == 1
         touches = task.touch_rates * schedule.turn_tokens
         hot = np.flatnonzero(touches >= (np.inf if alone or copy_all else HOT_TOUCHES))
@@ -55,17 +58,16 @@ class Sharing(NamedTuple):
         hot = hot[np.argsort(-touches[hot], kind="stable")[:most]]
         # The most used rows of a kind are its first, or near enough: the rest are only slower.
         counts = np.bincount(np.searchsorted(task.layout.first_rows, hot, "right") - 1, minlength=3)
-        copies = _most_rows_in_a_turn(task, schedule) if copy_all and not alone else 0
+        copies = _most_rows_in_a_turn(task, schedule, tuning) if copy_all and not alone else 0
         damping = Damping.of(task, schedule.workers if copy_all else 1)
         return cls(counts.tolist(), copies, count_all, damping)
 
 
-def _most_rows_in_a_turn(task: Task, schedule: Schedule) -> int:
-    settings, tuning = task.settings, Tuning.of(task, schedule)
+def _most_rows_in_a_turn(task: Task, schedule: Schedule, tuning: Tuning) -> int:
+    settings = task.settings
     inputs = schedule.turn_tokens + 2 * settings.radius * schedule.turn_chunks
-    outputs = schedule.turn_tokens * (1 + int(np.diff(task.path_starts).max()))
+    outputs = schedule.turn_tokens * (1 + task.longest_path)
     tiles = 1 if settings.cbow else -(-2 * settings.radius // TILE_INPUTS)
     sets = schedule.turn_tokens * tiles // tuning.streams + schedule.turn_chunks
-    laps = sets // tuning.ring_sets + 1
-    noise = settings.negative * tuning.ring_sets * (laps // tuning.ring_laps + 2)
+    noise = settings.negative * most_sets_drawn(sets, tuning)
     return min(task.layout.rows, inputs + outputs + noise)

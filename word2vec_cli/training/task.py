@@ -88,6 +88,10 @@ class Task:
         )
 
     @property
+    def longest_path(self) -> int:
+        return int(np.diff(self.path_starts).max())
+
+    @property
     def untrained_loss(self) -> float:
         """The loss per predicted word when every score is 0."""
         if self.settings.softmax:

@@ -52,7 +52,8 @@ class ThreadTeam(Team):
     def __init__(
         self, task: Task, model: Model, schedule: Schedule, copy_all: bool, count_all: bool = False
     ) -> None:
-        sharing, tuning = Sharing.of(task, schedule, copy_all, count_all), Tuning.of(task, schedule)
+        tuning = Tuning.of(task, schedule)
+        sharing = Sharing.of(task, schedule, tuning, copy_all, count_all)
         self.schedule, self.length = schedule, schedule.chunks
         self.step = schedule.turn_chunks * schedule.workers
         self.threads = Threads(min(schedule.workers, usable_cpus()))
@@ -80,7 +81,10 @@ class Hogwild(ThreadTeam):
 
     def train(self, epoch: Epoch, first: int, end: int) -> Loss:
         next_visit = np.array([first], np.int64)
-        self.threads.map(lambda worker: worker.run_hogwild(epoch, next_visit, end), self.workers)
+        if len(self.workers) == 1:  # a rank comes here every turn, and waking a thread is slow
+            self.workers[0].run_hogwild(epoch, next_visit, end)
+        else:
+            self.threads.map(lambda each: each.run_hogwild(epoch, next_visit, end), self.workers)
         return self._take_loss()
 
 

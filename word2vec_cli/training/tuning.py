@@ -2,8 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from word2vec_cli._kernels import BATCH_SCORES, TILE_OUTPUTS
 from word2vec_cli.training.schedule import Schedule
 from word2vec_cli.training.task import Task
@@ -34,7 +32,7 @@ class Tuning(NamedTuple):
         repeats = task.context_words * float(shares @ shares / shares.sum() ** 2)
         streams = batch_tiles = 1
         if settings.cbow and repeats <= MAX_REPEATS:
-            own_scores = 1 + int(np.diff(task.path_starts).max())
+            own_scores = 1 + task.longest_path
             streams = min(TREE_STREAMS if settings.hs else STREAMS, BATCH_SCORES // own_scores)
             batch_tiles = BATCH_SCORES
         noise_tiles = max(-(-settings.negative // TILE_OUTPUTS), 1)

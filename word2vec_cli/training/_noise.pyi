@@ -1,0 +1,3 @@
+from word2vec_cli.training.tuning import Tuning
+
+def most_sets_drawn(sets_used: int, tuning: Tuning) -> int: ...
