@@ -110,6 +110,7 @@ cdef class Rows:
             row = self.copies[slot].row
             self.copies[slot].seen = self.touch_counts[row]
             memcpy(self.private + slot * stride, &self.weights[row, 0], row_bytes)
+            prefetch_row(self.private + min(slot + LOOK_AHEAD, self.used) * stride, stride)
             if self.starts:  # from the copy, since another thread may change the shared row
                 memcpy(self.starts + slot * stride, self.private + slot * stride, row_bytes)
         self.filled = self.used
@@ -147,11 +148,14 @@ cdef class Rows:
                 self.touch_counts[copy.row] += copy.touches
 
     cdef void weigh(self, uint32_t part, float rate) noexcept nogil:
-        cdef int32_t at
+        cdef int32_t end = self.part_starts[part + 1], at
         cdef uint32_t total
         cdef float weight
         cdef Copy copy
-        for at in range(self.part_starts[part], self.part_starts[part + 1]):
+        for at in range(self.part_starts[part], end):
+            copy = self.changes[min(at + LOOK_AHEAD, end - 1)].copy
+            prefetch(&self.touch_counts[copy.row])
+            prefetch(&self.merge_weights[copy.row])
             copy = self.changes[at].copy
             total = self.touch_counts[copy.row] - copy.seen
             weight = merge_weight(self.damping, copy.row, copy.touches, total, rate)
@@ -174,6 +178,7 @@ cdef class Rows:
             change = self.changes[min(at + LOOK_AHEAD, end - 1)]
             prefetch_row(&self.weights[change.copy.row, 0], stride)
             prefetch_row(self.private + change.slot * stride, stride)
+            prefetch(&self.merge_weights[change.copy.row])
             change = self.changes[at]
             private = self.private + change.slot * stride
             if self.starts:

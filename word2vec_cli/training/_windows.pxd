@@ -41,6 +41,7 @@ cdef class Windows:
     cdef int32_t word_count
     # One for each of the chunks' own words that has any context.
     cdef Window* windows
+    cdef uint32_t* centre_words
     cdef int32_t count
 
     cdef void load(self, const Epoch* epoch, int64_t first_visit, int64_t end) noexcept nogil

@@ -37,13 +37,17 @@ cdef class Windows:
         self.arena = Arena()
         self.words = <uint32_t*>self.arena.take(self.capacity * sizeof(uint32_t))
         self.windows = <Window*>self.arena.take(self.capacity * sizeof(Window))
+        self.centre_words = <uint32_t*>self.arena.take(self.capacity * sizeof(uint32_t))
 
     cdef void load(self, const Epoch* epoch, int64_t first_visit, int64_t end) noexcept nogil:
         """Takes up to `span_chunks` visits."""
         cdef int64_t visit
+        cdef Py_ssize_t i
         self.word_count = self.count = 0
         for visit in range(first_visit, end):
             self.add_chunk(epoch, visit)
+        for i in range(self.count):
+            self.centre_words[i] = self.words[self.windows[i].centre]
 
     cdef void add_chunk(self, const Epoch* epoch, int64_t visit) noexcept nogil:
         cdef const uint32_t* ids = &self.ids[0]

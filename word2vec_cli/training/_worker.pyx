@@ -49,7 +49,8 @@ cdef class Worker:
     cdef int32_t streams, batch_tiles, noise_tile
     cdef bint cbow, hs, negative, observed
     cdef int64_t turn_chunks
-    cdef float** targets
+    cdef float** targets  # by window: its centre's output row
+    cdef float** batch_targets
     cdef float** frozen_sinks
     cdef float* spare_row
 
@@ -70,7 +71,8 @@ cdef class Worker:
         self.plan = Plan(task.layout, self.windows.capacity, self.streams, centre_rows)
         self.noise = Noise(task, tuning, rows, self.plan)
         self.arena = Arena()
-        self.targets = <float**>self.arena.take(self.streams * sizeof(float*))
+        self.targets = <float**>self.arena.take(self.windows.capacity * sizeof(float*))
+        self.batch_targets = <float**>self.arena.take(self.streams * sizeof(float*))
         self.frozen_sinks = <float**>self.arena.take(self.windows.capacity * sizeof(float*))
         self.spare_row = <float*>self.arena.take(rows.stride * sizeof(float))
 
@@ -106,6 +108,8 @@ cdef class Worker:
             visits = min(self.windows.span_chunks, end - first)
             self.windows.load(epoch, first, first + visits)
             self.place_inputs(epoch.frozen_words)
+            if self.negative:
+                self.place_targets()
             self.train_span(epoch, first, visits)
             first += visits
         self.rows.end_turn(epoch.frozen_words)
@@ -116,13 +120,17 @@ cdef class Worker:
         cdef float** rows = self.plan.work.text.rows
         cdef int32_t i
         self.rows.expect(self.rows.inputs, words, self.windows.word_count)
-        self.rows.expect(self.rows.outputs, words, self.windows.word_count * self.negative)
         self.rows.use(self.rows.inputs, words, self.windows.word_count, 1, rows)
         self.plan.work.text.sinks = self.frozen_sinks if frozen_words else rows
         for i in range(self.windows.word_count if frozen_words else 0):
             self.frozen_sinks[i] = self.spare_row if words[i] < frozen_words else rows[i]
         if not self.cbow:
             self.plan.work.hidden = self.plan.work.text
+
+    cdef void place_targets(self) noexcept nogil:
+        cdef const uint32_t* words = self.windows.centre_words
+        self.rows.expect(self.rows.outputs, words, self.windows.count)
+        self.rows.use(self.rows.outputs, words, self.windows.count, 1, self.targets)
 
     cdef int train_span(self, const Epoch* epoch, int64_t visit, int64_t visits) except -1 nogil:
         """Cuts the loaded windows into streams, and goes through those side by side."""
@@ -132,7 +140,7 @@ cdef class Worker:
             if self.cbow:
                 self.add_cbow_batch(place, length)
             else:
-                self.add_skip_grams(self.windows.windows[place])
+                self.add_skip_grams(place)
             if self.plan.is_full():
                 self.run_plan()
                 self.plan.work.rate = self.windows.rate(
@@ -143,17 +151,15 @@ cdef class Worker:
     cdef inline void add_cbow_batch(self, int32_t at, int32_t apart) noexcept nogil:
         """A centre from each stream: their means predict their own words, and share negatives."""
         cdef int32_t members = 0, first
-        cdef uint32_t word
         cdef uint64_t labels
         cdef Window window
         while at < self.windows.count:
-            window = self.windows.windows[at]
-            word, first, labels = self.windows.words[window.centre], self.plan.output_count, 0
+            window, first, labels = self.windows.windows[at], self.plan.output_count, 0
             self.look_ahead(window.centre)
             if self.negative:
-                self.targets[members], labels = self.list_target(word), 1
+                self.batch_targets[members], labels = self.list_target(at), 1
             if self.hs:
-                labels |= self.list_path(word) << self.negative
+                labels |= self.list_path(self.windows.centre_words[at]) << self.negative
             self.plan.add_mean(window, first, self.plan.output_count - first, labels)
             at += apart
             members += 1
@@ -165,7 +171,7 @@ cdef class Worker:
     cdef inline void add_shared_noise(self, int32_t members) noexcept nogil:
         cdef int32_t at = self.plan.output_count, count, _member
         cdef w2v_step mean
-        self.noise.list_next_set(self.targets, members)
+        self.noise.list_next_set(self.batch_targets, members)
         while at < self.plan.output_count:
             count = min(self.plan.output_count - at, self.noise_tile)
             if (
@@ -180,9 +186,10 @@ cdef class Worker:
             self.plan.add_tile(Window(0, members, members), at, count, 0)
             at += count
 
-    cdef inline int add_skip_grams(self, Window window) except -1 nogil:
+    cdef inline int add_skip_grams(self, int32_t at) except -1 nogil:
         """Each context word predicts the centre. A tile's words share their negatives."""
-        cdef uint32_t word = self.windows.words[window.centre]
+        cdef Window window = self.windows.windows[at]
+        cdef uint32_t word = self.windows.centre_words[at]
         cdef int32_t left = window.count, first
         cdef float* target
         self.predictions += left
@@ -194,13 +201,15 @@ cdef class Worker:
                 self.add_tiles(window, first, self.list_path(word))
             if self.negative:
                 first = self.plan.output_count
-                target = self.list_target(word)
+                target = self.list_target(at)
                 self.noise.list_next_set(&target, 1)
                 self.add_tiles(window, first, 1)
             window.first += window.count
             left -= window.count
             if not left:
                 return 0
+            if self.negative:  # only its first touch has been counted
+                self.rows.use(self.rows.outputs, &word, 1, 1, &target)
             if self.plan.is_full():
                 self.run_plan()
 
@@ -226,12 +235,12 @@ cdef class Worker:
             prefetch(path)
             prefetch(path + 16)  # a long path spans two cache lines
 
-    cdef inline float* list_target(self, uint32_t word) noexcept nogil:
-        cdef float** output = self.plan.work.outputs + self.plan.output_count
-        self.rows.use(self.rows.outputs, &word, 1, 1, output)
+    cdef inline float* list_target(self, int32_t window) noexcept nogil:
+        cdef float* target = self.targets[window]
+        self.plan.work.outputs[self.plan.output_count] = target
         self.plan.output_count += 1
-        self.plan.add_cold(output[0])
-        return output[0]
+        self.plan.add_cold(target)
+        return target
 
     cdef inline uint64_t list_path(self, uint32_t word) noexcept nogil:
         """Adds the word's tree nodes to the plan's outputs, and returns their labels."""
