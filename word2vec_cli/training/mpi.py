@@ -2,6 +2,7 @@
 
 import os
 import socket
+import time
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,6 +27,8 @@ EAGERNESS = 3.0
 PAIR_EAGERNESS = 0.2
 FULL_EXCHANGES = 10  # the fewest for any row
 MESSAGE_BYTES = 1 << 19
+# At an abort, mpiexec drops what it has not yet relayed, and it never says when it has.
+LAST_WORDS_SECONDS = 0.5
 
 
 class MpiCluster(Cluster):
@@ -67,6 +70,7 @@ class MpiCluster(Cluster):
 
     def abort(self, status: int) -> None:
         if self.size > 1:
+            time.sleep(LAST_WORDS_SECONDS)
             self._world.Abort(status)
 
 
