@@ -23,8 +23,8 @@ Value = TypeVar("Value")
 # A row with T touches in a run is exchanged about sqrt(T) * EAGERNESS times. A merge damps what
 # several ranks learned at once, which costs the more accuracy the less there is to learn from.
 EAGERNESS = 3.0
-# A pair's merge is hardly damped, so two ranks need to talk much less.
-PAIR_EAGERNESS = 0.2
+# A pair's merge is hardly damped, so two ranks can talk less. A fifth of this costs a point.
+PAIR_EAGERNESS = 1.0
 FULL_EXCHANGES = 10  # the fewest for any row
 MESSAGE_BYTES = 1 << 19
 # At an abort, mpiexec drops what it has not yet relayed, and it never says when it has.

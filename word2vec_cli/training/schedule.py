@@ -18,9 +18,6 @@ MAX_COPIED_TURN_TOKENS = 1 << 19  # if it copies every row, a long turn copies f
 MAX_ROUND_TOKENS = 1 << 21
 ROUNDS_PER_WORKER = 300
 ROUNDS = (600, 4800)  # in a run: the fewest, and enough for any number of workers
-# A pair's merge is hardly damped, so it does with fewer, unless there is little to learn from.
-PAIR_ROUNDS = 150
-PAIR_LONG_RUN = 80_000_000  # tokens, in all epochs; a shorter run has more rounds in proportion
 MAX_TURN_WORK = 2e9  # multiply-adds, so that Ctrl-C is heard whatever the flags
 
 
@@ -57,8 +54,6 @@ class Schedule:
         def turn_tokens(workers: int) -> int:
             apart = workers if copy_all else ranks  # those that share no row during a round
             rounds = min(max(ROUNDS_PER_WORKER * apart, ROUNDS[0]), ROUNDS[1])
-            if copy_all and workers == 2:
-                rounds = min(rounds, PAIR_ROUNDS * max(PAIR_LONG_RUN, run) // run)
             return min(run // rounds, MAX_ROUND_TOKENS) // (workers * ranks)
 
         while workers > 1 and turn_tokens(workers) < chunk_tokens:
