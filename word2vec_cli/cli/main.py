@@ -102,6 +102,8 @@ def _outcome(work: Callable[[], int | None]) -> int:
     except Exception:
         sys.excepthook(*sys.exc_info())  # a fault of ours, which must still end every MPI rank
         status = BAD_INPUT
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)  # a second one would cut the ending short
     for action in on_failure:
         action(status)
     return status
