@@ -13,6 +13,8 @@ enum {
     W2V_TILE_OUTPUTS = 6,
     /* The most that one batch may have. */
     W2V_BATCH_SCORES = 128,
+    /* Rows that `locate` finds at once. */
+    W2V_LOCATED = 16,
     /* Queries that one search call scores, at most. */
     W2V_PANEL = 64,
 };
@@ -58,6 +60,19 @@ typedef struct {
     float rate;
 } w2v_plan;
 
+/* Where a worker finds the rows of one kind: the first `hot` are its own, and the rest shared. */
+typedef struct {
+    float *shared, *private;
+    uint32_t hot, stride;
+} w2v_homes;
+
+/* By arithmetic, because a branch here could not be predicted. */
+static inline float *w2v_home(w2v_homes homes, uintptr_t index) {
+    const uintptr_t shared = (uintptr_t)homes.shared, if_hot = (intptr_t)(index - homes.hot) >> 63;
+    const uintptr_t offset = index * (homes.stride * (uint32_t)sizeof(float));
+    return (float *)(shared + (((uintptr_t)homes.private - shared) & if_hot) + offset);
+}
+
 /* Rows of a vector file, which need not be aligned, against a panel of queries. */
 typedef struct {
     const char **rows;
@@ -74,8 +89,11 @@ typedef struct {
     const char *name;
     /* Applies a plan, and returns the sum of its losses. */
     double (*train)(const w2v_plan *plan);
-    /* sum = keep * sum + weight * row, on training rows */
-    void (*blend)(float *sum, float keep, const float *row, float weight, int32_t size);
+    /* sum = keep * sum + weight * (row - start), on training rows */
+    void (*blend)(float *sum, float keep, float weight, const float *row, const float *start,
+                  int32_t size);
+    /* places[i] = the home of indices[i], for `count` rounded up to a multiple of W2V_LOCATED */
+    void (*locate)(const w2v_homes *homes, const uint32_t *indices, int32_t count, float **places);
     void (*cosines)(const w2v_search *search);
     /* NaN for a row that has no direction: all zeros, or not finite. */
     float (*inverse_norm)(const char *row, int32_t size);

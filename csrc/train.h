@@ -79,8 +79,3 @@ KERNEL double train(const w2v_plan *plan) {
     const int width = vectors_in(plan->size), usual = vectors_in(100);
     return width == usual ? train_at_width(*plan, usual) : train_at_width(*plan, width);
 }
-
-KERNEL void blend(float *sum, float keep, const float *row, float weight, int32_t size) {
-    for (int d = 0; d < vectors_in(size); d++)
-        ((vec *)sum)[d] = keep * ((vec *)sum)[d] + weight * ((const vec *)row)[d];
-}

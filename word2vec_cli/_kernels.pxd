@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, uint64_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 
 
 cdef extern from "kernels.h" nogil:
@@ -33,6 +33,11 @@ cdef extern from "kernels.h" nogil:
         int32_t size
         float rate
 
+    ctypedef struct w2v_homes:
+        float* shared
+        float* private
+        uint32_t hot, stride
+
     ctypedef struct w2v_search:
         const char** rows
         const float* inverse_norms
@@ -46,11 +51,13 @@ cdef extern from "kernels.h" nogil:
     ctypedef struct w2v_kernels:
         const char* name
         double (*train)(const w2v_plan*) noexcept nogil
-        void (*blend)(float*, float, const float*, float, int32_t) noexcept nogil
+        void (*blend)(float*, float, float, const float*, const float*, int32_t) noexcept nogil
+        void (*locate)(const w2v_homes*, const uint32_t*, int32_t, float**) noexcept nogil
         void (*cosines)(const w2v_search*) noexcept nogil
         float (*inverse_norm)(const char*, int32_t) noexcept nogil
 
     Py_ssize_t w2v_position(w2v_step step, Py_ssize_t input)
+    float* w2v_home(w2v_homes homes, uint32_t index)
     const w2v_kernels* w2v_supported_kernels(int index)
 
 

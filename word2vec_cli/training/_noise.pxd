@@ -19,7 +19,7 @@ cdef class Noise:
     cdef uint32_t touches
     cdef float** ring
     cdef uint32_t words[DRAWN_AHEAD]
-    cdef int32_t negative, sets, reuse
+    cdef int32_t negative, sets, laps_per_draw
     cdef int32_t next_set, until_draw
     cdef uint64_t laps, key, draws
 

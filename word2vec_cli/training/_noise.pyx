@@ -17,7 +17,7 @@ cdef class Noise:
     def __init__(self, task, tuning, Rows rows, Plan plan):
         self.rows, self.plan, self.alias = rows, plan, task.alias
         self.negative = task.settings.negative
-        self.sets, self.reuse = tuning.ring_sets, tuning.ring_laps
+        self.sets, self.laps_per_draw = tuning.ring_sets, tuning.ring_laps
         self.touches = tuning.ring_laps * tuning.streams
         self.arena = Arena()
         self.ring = <float**>self.arena.take(self.sets * self.negative * sizeof(float*))
@@ -36,11 +36,11 @@ cdef class Noise:
         # The first lap draws them all. Each later one takes its own evenly spaced share.
         while due < negative:
             noise[due] = self.draw()
-            due += self.reuse if self.laps else 1
+            due += self.laps_per_draw if self.laps else 1
         self.until_draw = due - negative
         self.next_set += 1
         if self.next_set == self.sets:
-            self.next_set, self.until_draw = 0, self.laps % self.reuse
+            self.next_set, self.until_draw = 0, self.laps % self.laps_per_draw
             self.laps += 1
         for i in range(negative):
             row, differs = noise[i], True
@@ -55,7 +55,7 @@ cdef class Noise:
         cdef float* row
         if at == 0:
             self.draw_ahead()
-        self.rows.use(self.rows.outputs, &self.words[at], 1, self.touches, &row)
+        self.rows.use(&self.rows.outputs, &self.words[at], 1, self.touches, &row)
         self.plan.add_cold(row)
         self.draws += 1
         return row
@@ -74,4 +74,4 @@ cdef class Noise:
             word = below(words, bits[i] >> 32)
             entry = alias + 2 * <size_t>word
             self.words[i] = word ^ (word ^ entry[1]) * (<uint32_t>bits[i] >= entry[0])
-        self.rows.expect(self.rows.outputs, self.words, DRAWN_AHEAD)
+        self.rows.expect(&self.rows.outputs, self.words, DRAWN_AHEAD)

@@ -1,8 +1,12 @@
 cimport cython
 from libc.stdint cimport int32_t, uint32_t
 
-from word2vec_cli._kernels cimport w2v_kernels
+from word2vec_cli._kernels cimport w2v_home, w2v_homes, w2v_kernels
 from word2vec_cli._memory cimport Arena
+
+
+cdef enum:
+    PATHS_PER_SAMPLE = 8
 
 
 cdef struct Damping:
@@ -13,9 +17,10 @@ cdef struct Damping:
 
 
 cdef struct Kind:
-    # Input vectors, output vectors or tree nodes. The first `hot` have the slots from `first_slot`
+    # Input vectors, output vectors or tree nodes. The hot ones have the slots from `first_slot`
     # on, and the slot after those is a dummy that counts the touches of all the rest.
-    uint32_t first_row, hot, first_slot
+    uint32_t first_row, first_slot
+    w2v_homes homes
 
 
 cdef struct Copy:
@@ -46,19 +51,23 @@ cdef class Rows:
     # By slot: the hot rows or, with `copy_all`, rows as they are met. Slot 0 stands for none.
     cdef Copy* copies
     cdef float* private
-    cdef float* starts  # none with `copy_all`, where the shared rows stay as they started
+    cdef float* starts  # with `copy_all` only slot 0, all zeros: shared rows stay as they started
     cdef int32_t hot_end, used, filled
     cdef int32_t* index  # row -> slot; hashed, unless it has a place for every row
     cdef bint hashed
     cdef int index_bits
+    cdef uint32_t paths
 
     # After a turn, part p of the merge is changes[part_starts[p]:part_starts[p + 1]].
     cdef Change* changes
     cdef int32_t* part_starts
     cdef uint32_t parts
 
+    cdef Kind give_slots(self, uint32_t first_row, uint32_t hot) noexcept
     cdef void begin_turn(self) noexcept nogil
-    cdef void expect(self, Kind kind, const uint32_t* indices, int32_t count) noexcept nogil
+    cdef void expect(
+        self, const Kind* kind, const uint32_t* indices, int32_t count
+    ) noexcept nogil
     cdef void fill_new_copies(self) noexcept nogil
     cdef void end_turn(self, uint32_t frozen_rows) noexcept nogil
     cdef void publish(self, uint32_t part) noexcept nogil
@@ -82,27 +91,54 @@ cdef class Rows:
         return slot
 
     cdef inline void use(
-        self, Kind kind, const uint32_t* indices, int32_t count, uint32_t touches, float** places
+        self, const Kind* kind, const uint32_t* indices, int32_t count, uint32_t touches,
+        float** places,
     ) noexcept nogil:
         """Finds where this worker is to read and write some rows, each so many times."""
         # In locals, or the compiler would read them again after every store.
         cdef Copy* copies = self.copies
-        cdef size_t stride = self.stride, index, slot, if_hot
-        cdef float* shared = &self.weights[0, 0] + kind.first_row * stride
-        cdef size_t to_private = <size_t>(self.private + kind.first_slot * stride) - <size_t>shared
+        cdef w2v_homes homes = kind.homes
+        cdef uint32_t first_row = kind.first_row
+        cdef size_t slot
         cdef int32_t i
         if self.copy_all:
             for i in range(count):
-                slot = self.slot_for(kind.first_row + indices[i])
+                slot = self.slot_for(first_row + indices[i])
                 copies[slot].touches += touches
-                places[i] = self.private + slot * stride
+                places[i] = self.private + slot * homes.stride
             return
         for i in range(count):
-            # By arithmetic, because a branch here could not be predicted.
-            index = indices[i]
-            if_hot = -<size_t>(index < kind.hot)
-            copies[kind.first_slot + min(index, kind.hot)].touches += touches
-            places[i] = <float*>(<size_t>(shared + index * stride) + (to_private & if_hot))
+            places[i] = w2v_home(homes, indices[i])
+        self.count_hot(kind, indices, count, touches)
+        self.count_shared(kind, indices, count, touches)
+
+    cdef inline void use_path(
+        self, const uint32_t* nodes, int32_t length, int32_t longest, float** places
+    ) noexcept nogil:
+        """`use`, for a tree path. The end of a loop over it could not be predicted, so this
+        reads and writes as much as for the longest, and counts only a sample of the hot touches."""
+        if self.copy_all:
+            self.use(&self.nodes, nodes, length, 1, places)
+            return
+        self.kernels.locate(&self.nodes.homes, nodes, longest, places)
+        self.paths += 1
+        if self.paths % PATHS_PER_SAMPLE == 0:
+            self.count_hot(&self.nodes, nodes, length, PATHS_PER_SAMPLE)
+        self.count_shared(&self.nodes, nodes, length, 1)
+
+    cdef inline void count_hot(
+        self, const Kind* kind, const uint32_t* indices, int32_t count, uint32_t touches
+    ) noexcept nogil:
+        cdef Copy* copies = self.copies + kind.first_slot
+        cdef uint32_t hot = kind.homes.hot
+        cdef int32_t i
+        for i in range(count):
+            copies[min(indices[i], hot)].touches += touches
+
+    cdef inline void count_shared(
+        self, const Kind* kind, const uint32_t* indices, int32_t count, uint32_t touches
+    ) noexcept nogil:
+        cdef int32_t i
         for i in range(count if self.count_all else 0):
-            if indices[i] >= kind.hot:  # hot rows' counts change only in a merge, atomically
+            if indices[i] >= kind.homes.hot:  # hot rows' counts change only in a merge, atomically
                 self.touch_counts[kind.first_row + indices[i]] += touches

@@ -11,7 +11,7 @@ which makes the total what N touches in sequence would have done. That is the pl
 rows that are rarely used, and the mean for those that are used all the time.
 """
 
-from libc.math cimport expm1f, sqrtf
+from libc.math cimport sqrtf
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy, memset
 
@@ -30,15 +30,19 @@ cdef enum:
     LOOK_AHEAD = 12
 
 
+cdef inline float crowding(float x) noexcept nogil:
+    """1 / f(x) = x + x / (e^x - 1), to within 0.6%, from the series for e^x."""
+    cdef float x2 = x * x
+    return x + 120 / (120 + 60 * x + x2 * (20 + 5 * x + x2))
+
+
 cdef inline float merge_weight(
     Damping damping, uint32_t row, uint32_t own, uint32_t total, float rate
 ) noexcept nogil:
-    if total <= own:
-        return 1
     cdef float pull = damping.input_pull if row < damping.first_output else damping.output_pull
     # The pull falls more slowly than the rate, because rows grow longer as they are trained.
-    pull = max(pull * sqrtf(rate), 1e-12)
-    return min(damping.overshoot * expm1f(-pull * total) * own / (expm1f(-pull * own) * total), 1)
+    pull *= sqrtf(rate)
+    return min(damping.overshoot * crowding(pull * own) / crowding(pull * total), <float>1)
 
 
 cdef inline void prefetch_row(const float* row, size_t stride) noexcept nogil:
@@ -60,12 +64,7 @@ cdef class Rows:
         self.size, self.stride = model.layout.size, model.layout.stride
         self.damping = sharing.damping._asdict()
         self.copy_all, self.count_all = sharing.copies > 0, sharing.count_all
-        rows, kinds = [0], []
-        for first_row, hot in zip(model.layout.first_rows, sharing.hot):
-            kinds.append(Kind(first_row, hot, len(rows)))
-            rows += [*range(first_row, first_row + hot), 0]
-        self.inputs, self.outputs, self.nodes = kinds
-        self.hot_end = len(rows)
+        self.hot_end = 1 + sum(sharing.hot) + len(sharing.hot)
         self.index_bits = min(2 * sharing.copies + 1, model.layout.rows).bit_length()
         self.hashed = model.layout.rows >> self.index_bits > 0
 
@@ -73,22 +72,36 @@ cdef class Rows:
         self.arena = Arena()
         self.copies = <Copy*>self.arena.take(slots * sizeof(Copy))
         self.private = <float*>self.arena.take(slots * self.stride * sizeof(float))
-        if not self.copy_all:
-            self.starts = <float*>self.arena.take(slots * self.stride * sizeof(float))
+        self.starts = <float*>self.arena.take(
+            (1 if self.copy_all else slots) * self.stride * sizeof(float)
+        )
         self.index = <int32_t*>self.arena.take(sizeof(int32_t) << self.index_bits)
         self.changes = <Change*>self.arena.take(slots * sizeof(Change))
         self.part_starts = <int32_t*>self.arena.take((parts + 2) * sizeof(int32_t))
-        for slot, row in enumerate(rows):
-            self.copies[slot].row = row
+        self.used = 1
+        self.inputs = self.give_slots(model.layout.first_rows[0], sharing.hot[0])
+        self.outputs = self.give_slots(model.layout.first_rows[1], sharing.hot[1])
+        self.nodes = self.give_slots(model.layout.first_rows[2], sharing.hot[2])
+
+    cdef Kind give_slots(self, uint32_t first_row, uint32_t hot) noexcept:
+        cdef uint32_t first_slot = self.used, i
+        cdef float* shared = &self.weights[0, 0] + first_row * self.stride
+        cdef float* private = self.private + first_slot * self.stride
+        for i in range(hot):
+            self.copies[first_slot + i].row = first_row + i
+        self.used += hot + 1
+        return Kind(first_row, first_slot, w2v_homes(shared, private, hot, self.stride))
 
     cdef void begin_turn(self) noexcept nogil:
         cdef int32_t slot
         memset(self.index, 0, sizeof(int32_t) << self.index_bits)
         for slot in range(self.hot_end):
-            self.copies[slot].touches = 0
-        self.used, self.filled = self.hot_end, 1
+            self.copies[slot].touches = 1  # so that it is merged even if no sample meets it
+        self.used, self.filled, self.paths = self.hot_end, 1, 0
 
-    cdef void expect(self, Kind kind, const uint32_t* indices, int32_t count) noexcept nogil:
+    cdef void expect(
+        self, const Kind* kind, const uint32_t* indices, int32_t count
+    ) noexcept nogil:
         """Fetches what `use` will need for these rows, which it would miss one after another."""
         cdef int32_t i
         for i in range(count if self.copy_all else 0):
@@ -111,7 +124,7 @@ cdef class Rows:
             self.copies[slot].seen = self.touch_counts[row]
             memcpy(self.private + slot * stride, &self.weights[row, 0], row_bytes)
             prefetch_row(self.private + min(slot + LOOK_AHEAD, self.used) * stride, stride)
-            if self.starts:  # from the copy, since another thread may change the shared row
+            if not self.copy_all:  # from the copy, since another thread may change the shared row
                 memcpy(self.starts + slot * stride, self.private + slot * stride, row_bytes)
         self.filled = self.used
 
@@ -142,10 +155,10 @@ cdef class Rows:
         cdef Copy copy
         for at in range(self.part_starts[part], self.part_starts[part + 1]):
             copy = self.changes[at].copy
-            if self.starts:
-                add_atomically(&self.touch_counts[copy.row], copy.touches)
-            else:
+            if self.copy_all:
                 self.touch_counts[copy.row] += copy.touches
+            else:
+                add_atomically(&self.touch_counts[copy.row], copy.touches)
 
     cdef void weigh(self, uint32_t part, float rate) noexcept nogil:
         cdef int32_t end = self.part_starts[part + 1], at
@@ -160,7 +173,7 @@ cdef class Rows:
             total = self.touch_counts[copy.row] - copy.seen
             weight = merge_weight(self.damping, copy.row, copy.touches, total, rate)
             self.changes[at].weight = weight
-            if not self.starts:
+            if self.copy_all:
                 self.merge_weights[copy.row] += weight
 
     cdef void merge(self, uint32_t part) noexcept nogil:
@@ -172,7 +185,7 @@ cdef class Rows:
         cdef int32_t end = self.part_starts[part + 1], at
         cdef size_t stride = self.stride
         cdef float keep = 1
-        cdef float* private
+        cdef const float* start = self.starts
         cdef Change change
         for at in range(self.part_starts[part], end):
             change = self.changes[min(at + LOOK_AHEAD, end - 1)]
@@ -180,14 +193,14 @@ cdef class Rows:
             prefetch_row(self.private + change.slot * stride, stride)
             prefetch(&self.merge_weights[change.copy.row])
             change = self.changes[at]
-            private = self.private + change.slot * stride
-            if self.starts:
-                self.kernels.blend(private, 1, self.starts + change.slot * stride, -1, self.size)
-            else:
+            if self.copy_all:
                 keep = 1 - self.merge_weights[change.copy.row]
                 self.merge_weights[change.copy.row] = 0
+            else:
+                start = self.starts + change.slot * stride
             self.kernels.blend(
-                &self.weights[change.copy.row, 0], keep, private, change.weight, self.size
+                &self.weights[change.copy.row, 0], keep, change.weight,
+                self.private + change.slot * stride, start, self.size,
             )
 
 
@@ -222,9 +235,7 @@ def damped_changes(
         prefetch_row(&weights[ahead, 0], stride)
         prefetch_row(&agreed[ahead, 0], stride)
         weight = merge_weight(pulls, rows[i], own[i], total[i], rate) if own[i] else 0
-        memcpy(&changes[i, 0], &weights[rows[i], 0], stride * sizeof(float))
-        kernels.blend(&changes[i, 0], 1, &agreed[rows[i], 0], -1, stride)
-        kernels.blend(&changes[i, 0], weight, &changes[i, 0], 0, stride)
+        kernels.blend(&changes[i, 0], 0, weight, &weights[rows[i], 0], &agreed[rows[i], 0], stride)
 
 
 def apply_changes(

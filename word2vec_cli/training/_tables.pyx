@@ -36,6 +36,7 @@ def huffman_paths(const int64_t[::1] counts):
 
     Returns (starts, nodes, turns): word w passes nodes[starts[w]:starts[w + 1]], and bit d of
     turns[w] is the branch that it takes at depth d. Inner nodes are numbered by falling weight.
+    Zeros follow the last path, so that any path can be read as far as the longest.
     """
     cdef Py_ssize_t words = counts.shape[0], word, node, child, side, at
     rising = np.argsort(counts, kind="stable")
@@ -68,7 +69,7 @@ def huffman_paths(const int64_t[::1] counts):
             turns[child] = turns[node] | branch[child] << depth[node]
 
     cdef const int64_t[::1] starts = np.concatenate([[0], np.cumsum(depth[:words])])
-    cdef uint32_t[::1] nodes = np.empty(starts[words], np.uint32)
+    cdef uint32_t[::1] nodes = np.zeros(starts[words] + MAX_PATH, np.uint32)
     for word in range(words):
         child = word
         for at in range(starts[word + 1] - 1, starts[word] - 1, -1):

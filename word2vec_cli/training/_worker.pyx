@@ -17,6 +17,7 @@ from word2vec_cli._memory cimport Arena
 from word2vec_cli.training._noise cimport Noise
 from word2vec_cli.training._plan cimport Plan
 from word2vec_cli.training._rows cimport Rows
+from word2vec_cli.training._tables cimport MAX_PATH
 from word2vec_cli.training._windows cimport Epoch, Window, Windows, random_bits
 
 
@@ -28,7 +29,6 @@ cdef extern from * nogil:
 
 
 cdef enum:
-    MAX_PATH = 64
     CACHED_DEPTH = 8  # tree nodes nearer the root than this need no prefetching
     COLD_NODES = 8  # and no more than this many of a path's deepest nodes get it
     LOOK_AHEAD = 6
@@ -46,7 +46,7 @@ cdef class Worker:
     cdef Noise noise
     cdef Arena arena
     cdef double (*kernel)(const w2v_plan*) noexcept nogil
-    cdef int32_t streams, batch_tiles, noise_tile
+    cdef int32_t streams, batch_tiles, noise_tile, longest_path
     cdef bint cbow, hs, negative, observed
     cdef int64_t turn_chunks
     cdef float** targets  # by window: its centre's output row
@@ -63,6 +63,7 @@ cdef class Worker:
         self.cbow, self.hs, self.negative = settings.cbow, settings.hs, settings.negative > 0
         self.path_starts, self.path_nodes = task.path_starts, task.path_nodes
         self.path_turns, self.turn_chunks = task.path_turns, schedule.turn_chunks
+        self.longest_path = task.longest_path
         self.streams, self.batch_tiles = tuning.streams, tuning.batch_tiles
         self.noise_tile, self.kernel = tuning.noise_tile, active_kernels().train
 
@@ -119,8 +120,8 @@ cdef class Worker:
         cdef const uint32_t* words = self.windows.words
         cdef float** rows = self.plan.work.text.rows
         cdef int32_t i
-        self.rows.expect(self.rows.inputs, words, self.windows.word_count)
-        self.rows.use(self.rows.inputs, words, self.windows.word_count, 1, rows)
+        self.rows.expect(&self.rows.inputs, words, self.windows.word_count)
+        self.rows.use(&self.rows.inputs, words, self.windows.word_count, 1, rows)
         self.plan.work.text.sinks = self.frozen_sinks if frozen_words else rows
         for i in range(self.windows.word_count if frozen_words else 0):
             self.frozen_sinks[i] = self.spare_row if words[i] < frozen_words else rows[i]
@@ -129,8 +130,8 @@ cdef class Worker:
 
     cdef void place_targets(self) noexcept nogil:
         cdef const uint32_t* words = self.windows.centre_words
-        self.rows.expect(self.rows.outputs, words, self.windows.count)
-        self.rows.use(self.rows.outputs, words, self.windows.count, 1, self.targets)
+        self.rows.expect(&self.rows.outputs, words, self.windows.count)
+        self.rows.use(&self.rows.outputs, words, self.windows.count, 1, self.targets)
 
     cdef int train_span(self, const Epoch* epoch, int64_t visit, int64_t visits) except -1 nogil:
         """Cuts the loaded windows into streams, and goes through those side by side."""
@@ -209,7 +210,7 @@ cdef class Worker:
             if not left:
                 return 0
             if self.negative:  # only its first touch has been counted
-                self.rows.use(self.rows.outputs, &word, 1, 1, &target)
+                self.rows.use(&self.rows.outputs, &word, 1, 1, &target)
             if self.plan.is_full():
                 self.run_plan()
 
@@ -225,15 +226,15 @@ cdef class Worker:
 
     cdef inline void look_ahead(self, int32_t centre) noexcept nogil:
         cdef const uint32_t* words = self.windows.words
-        cdef int32_t last = self.windows.word_count - 1
+        cdef int32_t last = self.windows.word_count - 1, line
         cdef const uint32_t* path
         self.plan.add_cold(self.plan.work.text.rows[min(centre + self.windows.radius, last)])
         if self.hs:
             prefetch(&self.path_starts[words[min(centre + 2 * LOOK_AHEAD, last)]])
             prefetch(&self.path_turns[words[min(centre + LOOK_AHEAD, last)]])
             path = &self.path_nodes[0] + self.path_starts[words[min(centre + LOOK_AHEAD, last)]]
-            prefetch(path)
-            prefetch(path + 16)  # a long path spans two cache lines
+            for line in range(3):  # a path is read as far as the longest goes
+                prefetch(path + 16 * line)
 
     cdef inline float* list_target(self, int32_t window) noexcept nogil:
         cdef float* target = self.targets[window]
@@ -248,7 +249,7 @@ cdef class Worker:
         cdef int32_t length = self.path_starts[word + 1] - self.path_starts[word]
         cdef int32_t cold = min(max(length - CACHED_DEPTH, 0), COLD_NODES)
         cdef float** outputs = self.plan.work.outputs + self.plan.output_count
-        self.rows.use(self.rows.nodes, nodes, length, 1, outputs)
+        self.rows.use_path(nodes, length, self.longest_path, outputs)
         self.plan.output_count += length
         # Always as many, because a loop's end here could not be predicted.
         memcpy(

@@ -69,7 +69,8 @@ class Task:
         if settings.has_output_vectors:
             rates.append(centres + noise * settings.negative * groups * centres.sum())
         if settings.hs:
-            rates.append(np.bincount(nodes, np.repeat(centres, np.diff(starts)), layout.words))
+            uses = np.repeat(centres, np.diff(starts))
+            rates.append(np.bincount(nodes[: len(uses)], uses, layout.words))
         touch_rates = np.concatenate(rates)
         return cls(
             settings=settings,

@@ -1,0 +1,19 @@
+/* Finding and merging a worker's private rows. See word2vec_cli/training/_rows.pyx. */
+#include "kernels.h"
+#include "simd.h"
+
+KERNEL void blend(float *sum, float keep, float weight, const float *row, const float *start,
+                  int32_t size) {
+    for (int d = 0; d < vectors_in(size); d++) {
+        const vec change = ((const vec *)row)[d] - ((const vec *)start)[d];
+        ((vec *)sum)[d] = keep * ((vec *)sum)[d] + weight * change;
+    }
+}
+
+KERNEL void locate(const w2v_homes *homes, const uint32_t *restrict indices, int32_t count,
+                   float **restrict places) {
+    const w2v_homes held = *homes;
+    const int rounded = (count + W2V_LOCATED - 1) & -W2V_LOCATED;
+    for (int i = 0; i < rounded; i++)
+        places[i] = w2v_home(held, indices[i]);
+}
