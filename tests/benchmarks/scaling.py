@@ -57,7 +57,7 @@ def threads(inputs):
         "Time against two",
         "Outside the epochs",
     )
-    for mode, rounds in (("CBOW", 5), ("Skip-gram", 3)):
+    for mode, rounds in (("CBOW", 7), ("Skip-gram", 5)):
         jobs = [
             partial(train, inputs, program, f"{flags} {MODES[mode]}")
             for program, flags in cases.values()

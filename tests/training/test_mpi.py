@@ -2,8 +2,11 @@ import os
 import signal
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import (
     BIN,
@@ -17,10 +20,12 @@ from support import (
     saved,
     topic_score,
     topic_text,
+    train,
     wait_for,
 )
 
 MPIEXEC = BIN / "mpiexec"
+RECORDING_PID = ["sh", "-c", 'echo $$ > "pid$PMI_RANK"; exec "$@"', "-"]
 needs_mpi = pytest.mark.skipif(not MPIEXEC.exists(), reason="pip install '.[mpi]' mpich")
 
 
@@ -51,6 +56,17 @@ def test_ranks_that_get_no_text_do_no_harm():
 
 
 @needs_mpi
+def test_ranks_of_two_threads_keep_frozen_words_exactly_and_learn_new_ones():
+    saved("old.bin", train(saved("old.txt", topic_text(200, 10, 100_000)), size=16))
+    corpus = saved("c.txt", topic_text(400, 10, 300_000))
+    command = on_ranks(2, train=corpus, output="v", init="old.bin", freeze=1, threads=2)
+    run(*command, program=MPIEXEC)
+    old, new = (parse_binary(Path(name).read_bytes()) for name in ("old.bin", "v"))
+    assert all(np.array_equal(new[word], vector) for word, vector in old.items())
+    assert len(new) == 401 and topic_score(new) > 0.97
+
+
+@needs_mpi
 def test_an_error_in_one_rank_ends_the_job():
     good, bad = (on_ranks(1, train=corpus, output="v") for corpus in (DEMO, "missing.txt"))
     result = subprocess.run([MPIEXEC, *good, ":", *bad], capture_output=True, timeout=60)
@@ -62,9 +78,8 @@ def test_an_error_in_one_rank_ends_the_job():
 def test_a_dead_rank_ends_the_job_and_resume_continues_it(number):
     corpus = saved("c.txt", topic_text(400, 20, 300_000))
     command = on_ranks(2, train=corpus, output="v", checkpoint="state", iter=30, cbow=0)
-    recording_pid = ["sh", "-c", 'echo $$ > "pid$PMI_RANK"; exec "$@"', "-"]
     with subprocess.Popen(
-        [MPIEXEC, *command[:2], *recording_pid, *command[2:]],
+        [MPIEXEC, *command[:2], *RECORDING_PID, *command[2:]],
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     ) as job:
@@ -77,6 +92,20 @@ def test_a_dead_rank_ends_the_job_and_resume_continues_it(number):
     result = run(*command, "-resume", "state", program=MPIEXEC)
     assert "Epoch 1/" not in result.errors and "Epoch 30/30" in result.errors
     assert topic_score(parse_binary(Path("v").read_bytes())) == 1
+
+
+@needs_mpi
+def test_a_signal_while_a_failed_rank_ends_gives_no_traceback():
+    good, bad = (on_ranks(1, train=corpus, output="v") for corpus in (DEMO, "missing.txt"))
+    with subprocess.Popen(
+        [MPIEXEC, *good, ":", *bad[:2], *RECORDING_PID, *bad[2:]], stderr=subprocess.PIPE
+    ) as job:
+        assert any(b"cannot read missing.txt" in line for line in job.stderr)
+        time.sleep(0.05)
+        with suppress(ProcessLookupError):  # on a slow machine, it may have ended already
+            os.kill(int(Path("pid1").read_text()), signal.SIGINT)
+        assert b"Traceback" not in job.stderr.read()
+        assert job.wait(timeout=60)
 
 
 def test_without_the_extra_the_error_says_how_to_install_it():

@@ -18,6 +18,9 @@ MAX_COPIED_TURN_TOKENS = 1 << 19  # if it copies every row, a long turn copies f
 MAX_ROUND_TOKENS = 1 << 21
 ROUNDS_PER_WORKER = 300
 ROUNDS = (600, 4800)  # in a run: the fewest, and enough for any number of workers
+# Workers drift apart fastest while the vectors first take shape. Once the rate is below this share
+# of its start, deterministic turns can be so many times as long.
+LATE_RATE, LATE_TURNS = 0.8, 4
 MAX_TURN_WORK = 2e9  # multiply-adds, so that Ctrl-C is heard whatever the flags
 
 
@@ -41,6 +44,8 @@ class Schedule:
     chunks: int
     turn_chunks: int
     workers: int
+    late_turns: int = 1  # that are taken as one, with no merge between, at rates below `late_rate`
+    late_rate: float = 0
 
     @classmethod
     def of(cls, task: Task, workers: int, ranks: int = 1, copy_all: bool = False) -> "Schedule":
@@ -58,13 +63,21 @@ class Schedule:
 
         while workers > 1 and turn_tokens(workers) < chunk_tokens:
             workers -= 1
-        longest_turn = MAX_COPIED_TURN_TOKENS if copy_all and workers > 1 else MAX_TURN_TOKENS
-        turn_chunks = min(turn_tokens(workers), longest_turn, affordable) // chunk_tokens
-        return cls(chunk_tokens, -(-len(task.ids) // chunk_tokens), max(1, turn_chunks), workers)
+        copying = copy_all and workers > 1
+        longest_turn = MAX_COPIED_TURN_TOKENS if copying else MAX_TURN_TOKENS
+        most_chunks = max(1, min(longest_turn, affordable) // chunk_tokens)
+        turn_chunks = min(max(1, turn_tokens(workers) // chunk_tokens), most_chunks)
+        late_chunks = min(most_chunks, MAX_ROUND_TOKENS // (workers * chunk_tokens))
+        late_turns = min(max(1, late_chunks // turn_chunks), LATE_TURNS if copying else 1)
+        chunks, late_rate = -(-len(task.ids) // chunk_tokens), LATE_RATE * task.settings.alpha
+        return cls(chunk_tokens, chunks, turn_chunks, workers, late_turns, late_rate)
 
     @property
     def turn_tokens(self) -> int:
         return self.turn_chunks * self.chunk_tokens
+
+    def turn_chunks_at(self, rate: float) -> int:
+        return self.turn_chunks * (self.late_turns if rate < self.late_rate else 1)
 
     def epoch(self, seed: list[int], rates: tuple[float, float], frozen_words: int) -> Epoch:
         key, offset = map(int, np.random.SeedSequence(seed).generate_state(2, np.uint64))

@@ -65,9 +65,11 @@ class Sharing(NamedTuple):
 
 def _most_rows_in_a_turn(task: Task, schedule: Schedule, tuning: Tuning) -> int:
     settings = task.settings
-    inputs = schedule.turn_tokens + 2 * settings.radius * schedule.turn_chunks
-    outputs = schedule.turn_tokens * (1 + task.longest_path)
+    chunks = schedule.turn_chunks * schedule.late_turns
+    tokens = chunks * schedule.chunk_tokens
+    inputs = tokens + 2 * settings.radius * chunks
+    outputs = tokens * (1 + task.longest_path)
     tiles = 1 if settings.cbow else -(-2 * settings.radius // TILE_INPUTS)
-    sets = schedule.turn_tokens * tiles // tuning.streams + schedule.turn_chunks
+    sets = tokens * tiles // tuning.streams + chunks
     noise = settings.negative * most_sets_drawn(sets, tuning)
     return min(task.layout.rows, inputs + outputs + noise)

@@ -1,7 +1,6 @@
 """The ways for workers to train a stretch of an epoch together."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -55,7 +54,7 @@ class ThreadTeam(Team):
         tuning = Tuning.of(task, schedule)
         sharing = Sharing.of(task, schedule, tuning, copy_all, count_all)
         self.schedule, self.length = schedule, schedule.chunks
-        self.step = schedule.turn_chunks * schedule.workers
+        self.step = schedule.turn_chunks * schedule.late_turns * schedule.workers
         self.threads = Threads(min(schedule.workers, usable_cpus()))
         self.workers = [
             Worker(task, schedule, Rows(model, sharing, self._merge_parts()), tuning)
@@ -99,16 +98,21 @@ class LockStep(ThreadTeam):
         return self.threads.count
 
     def train(self, epoch: Epoch, first: int, end: int) -> Loss:
-        turn, parts = self.schedule.turn_chunks, self.threads.count
-        for start in range(first, end, self.step):
-            turns = list(zip(self.workers, range(start, end, turn), strict=False))
-            self.threads.map(partial(self._run_turns, epoch, iter(turns), end), range(parts))
-            rows, rate = [worker.rows for worker, _ in turns], epoch.rate_at(start / self.length)
-            self.threads.map(partial(merge_round, rows, rate), range(parts))
+        for step_start in range(first, end, self.step):
+            turn = self.schedule.turn_chunks_at(epoch.rate_at(step_start / self.length))
+            step_end, round_chunks = min(step_start + self.step, end), turn * len(self.workers)
+            for start in range(step_start, step_end, round_chunks):
+                self._run_round(epoch, range(start, step_end, turn))
         return self._take_loss()
 
-    def _run_turns(
-        self, epoch: Epoch, turns: Iterator[tuple[Worker, int]], end: int, _thread: int
-    ) -> None:
-        for worker, first in turns:
-            worker.run_turn(epoch, first, min(first + self.schedule.turn_chunks, end))
+    def _run_round(self, epoch: Epoch, firsts: range) -> None:
+        turns = list(zip(self.workers, firsts, strict=False))
+        untaken, parts = iter(turns), range(self.threads.count)
+
+        def take_turns(_thread: int) -> None:
+            for worker, first in untaken:
+                worker.run_turn(epoch, first, min(first + firsts.step, firsts.stop))
+
+        self.threads.map(take_turns, parts)
+        rows, rate = [worker.rows for worker, _ in turns], epoch.rate_at(firsts.start / self.length)
+        self.threads.map(partial(merge_round, rows, rate), parts)
