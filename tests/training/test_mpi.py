@@ -104,8 +104,11 @@ def test_a_signal_while_a_failed_rank_ends_gives_no_traceback():
         time.sleep(0.05)
         with suppress(ProcessLookupError):  # on a slow machine, it may have ended already
             os.kill(int(Path("pid1").read_text()), signal.SIGINT)
-        assert b"Traceback" not in job.stderr.read()
-        assert job.wait(timeout=60)
+        try:
+            said = job.communicate(timeout=60)[1]
+        finally:
+            job.terminate()  # or a job that hangs would hang the tests
+        assert job.returncode and b"Traceback" not in said
 
 
 def test_without_the_extra_the_error_says_how_to_install_it():
