@@ -35,8 +35,10 @@ def test_a_lone_turn_on_private_rows_ends_as_one_on_shared_rows_does(isa, mode, 
 
 
 def test_a_sample_of_paths_counts_the_touches_of_hot_nodes_fairly():
-    task, _ = make_task(topic_text(30, 3, 40_000), sample=0, **MODES["cbow-hs"])
-    schedule = Schedule(64, task.tokens // 64, turn_chunks=300, workers=2)
+    # Pairs, in chunks of whole lines: a regular sample would see one column only.
+    text = b"".join(b"user%d item%d\n" % (i % 16, i % 7) for i in range(20_000))
+    task, _ = make_task(text, sample=0, **MODES["skip-gram-hs"])
+    schedule = Schedule(96, task.tokens // 96, turn_chunks=300, workers=2)
     sampled, exact = (
         after_a_stretch(task, schedule, 600, copy_all=copy_all).touches
         for copy_all in (False, True)

@@ -3,6 +3,7 @@ from libc.stdint cimport int32_t, uint32_t
 
 from word2vec_cli._kernels cimport w2v_home, w2v_homes, w2v_kernels
 from word2vec_cli._memory cimport Arena
+from word2vec_cli.training._windows cimport random_bits
 
 
 cdef enum:
@@ -122,7 +123,7 @@ cdef class Rows:
             return
         self.kernels.locate(&self.nodes.homes, nodes, longest, places)
         self.paths += 1
-        if self.paths % PATHS_PER_SAMPLE == 0:
+        if random_bits(0, self.paths) % PATHS_PER_SAMPLE == 0:  # a text may have any period
             self.count_hot(&self.nodes, nodes, length, PATHS_PER_SAMPLE)
         self.count_shared(&self.nodes, nodes, length, 1)
 

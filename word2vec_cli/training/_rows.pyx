@@ -129,7 +129,7 @@ cdef class Rows:
         self.filled = self.used
 
     cdef void end_turn(self, uint32_t frozen_rows) noexcept nogil:
-        """Sorts the copies that changed by part, so that no part has to read them all."""
+        """Sorts the copies that may have changed by part, so that none reads them all."""
         cdef uint32_t unchanged = max(frozen_rows, 1)  # dummies stand for row 0, the line end
         cdef int32_t* ends = self.part_starts + 1
         cdef int32_t slot

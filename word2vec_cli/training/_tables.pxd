@@ -1,2 +1,3 @@
 cdef enum:
-    MAX_PATH = 64  # a path's turns are the bits of one integer
+    # A path's turns are the bits of one integer. `locate` needs a multiple of W2V_LOCATED.
+    MAX_PATH = 64
