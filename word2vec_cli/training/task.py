@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,7 +89,7 @@ class Task:
             + float(centres @ np.diff(starts) / centres.sum()),
         )
 
-    @property
+    @cached_property
     def longest_path(self) -> int:
         return int(np.diff(self.path_starts).max())
 
