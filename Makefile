@@ -4,6 +4,7 @@ CORPUS ?= data/demo.txt
 QUESTIONS ?= data/questions.txt
 TEXT8_URL ?= https://mattmahoney.net/dc/text8.zip
 QUESTIONS_URL ?= https://raw.githubusercontent.com/tmikolov/word2vec/master/questions-words.txt
+DATA ?= ../shared
 OUT ?= out
 FUZZ_SECONDS ?= 600
 
@@ -78,9 +79,9 @@ peers: .peers/installed
 	.peers/bin/pip install --quiet --disable-pip-version-check setuptools wheel gensim word2vec
 	@touch $@
 
-bench: build peers .venv/extra-plot
+bench: build peers .venv/extra-test
 	cd tests && ../$(BIN)/python -m benchmarks --corpus "$(abspath $(CORPUS))" \
-		--questions "$(abspath $(QUESTIONS))" --out "$(abspath $(OUT))" \
+		--questions "$(abspath $(QUESTIONS))" --data "$(abspath $(DATA))" --out "$(abspath $(OUT))" \
 		$(addprefix --pairs ,$(abspath $(PAIRS))) $(addprefix --raw ,$(abspath $(RAW))) $(SUITES)
 
 sanitize: build .venv/extra-test

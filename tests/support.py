@@ -72,7 +72,8 @@ def parse_binary(data):
     for _ in range(rows):
         space = rest.index(b" ", at)
         vectors[rest[at:space]] = np.frombuffer(rest, "<f4", size, space + 1)
-        at = space + 2 + 4 * size
+        at = space + 1 + 4 * size
+        at += rest.startswith(b"\n", at)  # gensim writes none
     assert at == len(rest)
     return vectors
 

@@ -22,5 +22,8 @@ class Cluster:
         """Every rank's value, on every rank."""
         return self.broadcast(self.gather(value))
 
+    def ranks_on_this_machine(self) -> int:
+        return 1
+
     def abort(self, status: int) -> None:
         """Ends the other ranks after this one has failed."""

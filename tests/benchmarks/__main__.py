@@ -2,36 +2,21 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import queries, scaling, text, training
+from benchmarks import quality, queries, scaling, text, training
 from benchmarks.harness import Inputs
 
 SUITES = {
     suite.__name__: suite
     for suite in (
-        *(
-            training.modes,
-            training.presets,
-            training.demo,
-            training.sweep,
-            training.peak,
-            training.continuing,
-        ),
-        *(
-            queries.queries,
-            text.text,
-            text.shapes,
-            text.large,
-            scaling.threads,
-            scaling.apart,
-            scaling.workers,
-            scaling.crowds,
-        ),
+        *(quality.quality, training.modes, training.presets, training.demo, training.sweep),
+        *(training.peak, queries.queries, text.text, text.shapes, text.large),
+        *(scaling.threads, scaling.apart, scaling.workers, scaling.crowds),
     )
 }
 
 parser = argparse.ArgumentParser(prog="make bench")
 parser.add_argument("suites", nargs="*", help=f"all, or any of: {' '.join(SUITES)}")
-for name in ("--corpus", "--questions", "--raw", "--out"):
+for name in ("--corpus", "--questions", "--raw", "--data", "--out"):
     parser.add_argument(name, type=Path)
 parser.add_argument("--pairs", type=Path, action="append", default=[])
 options = vars(parser.parse_args())

@@ -11,7 +11,8 @@ def train(arguments):
     model = Word2Vec(
         corpus_file=flags["-train"],
         sg=1 - cbow,
-        alpha=0.05 if cbow else 0.025,
+        alpha=float(flags.get("-alpha", 0.05 if cbow else 0.025)),
+        ns_exponent=float(flags.get("-ns-exponent", 0.75)),
         hs=int(flags.get("-hs", 0)),
         negative=int(flags.get("-negative", 5)),
         vector_size=int(flags.get("-size", 100)),

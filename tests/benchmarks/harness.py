@@ -43,7 +43,8 @@ class Inputs:
     questions: Path
     pairs: list
     raw: Path | None
-    out: Path  # pictures stay here
+    data: Path  # the quality suite's corpora/ and eval/
+    out: Path  # pictures and the peers' figures stay here
     scratch: Path
 
     def prefix(self, megabytes):

@@ -1,15 +1,16 @@
 """Threads, lock-step workers and MPI ranks."""
 
 import re
+import sys
 import time
 from contextlib import closing
 from functools import partial
-from itertools import product
 from statistics import median
 
-from in_process import make_task, train_as_many_cores
+import many_cores
+from in_process import make_task
+from many_cores import SCHEDULES
 from support import MODES as OBJECTIVES
-from support import topic_score, topic_text
 
 from benchmarks.harness import (
     OURS,
@@ -18,14 +19,12 @@ from benchmarks.harness import (
     core_distance_ns,
     heading,
     mean_quality,
-    quality,
     quality_heading,
     ratio,
     row,
 )
 from benchmarks.training import MODES, scored, train
 from word2vec_cli.training.model import Model
-from word2vec_cli.training.results import save_vectors
 from word2vec_cli.training.schedule import Schedule
 from word2vec_cli.training.teams import Hogwild
 
@@ -87,9 +86,9 @@ def apart(inputs, seconds=25):
         model, schedule, times = Model(task.layout), Schedule.of(task, THREADS), ([], [])
         model.randomize(1)
         deadline, rates = time.monotonic() + seconds, (task.settings.alpha / 2,) * 2
-        with closing(Hogwild(task, model, schedule, copy_all=False)) as team:
+        with closing(Hogwild(task, model, schedule)) as team:
             while time.monotonic() < deadline:
-                epoch = schedule.epoch([time.monotonic_ns()], rates, 0)
+                epoch = schedule.epoch([time.monotonic_ns()], rates, False)
                 was_far, started = core_distance_ns(20_000) > FAR_NS, time.perf_counter()
                 team.train(epoch, 0, min(2 * team.step, team.length))
                 taken = (time.perf_counter() - started) * max(team.length / (2 * team.step), 1)
@@ -119,29 +118,11 @@ def workers(inputs):
 
 
 def crowds(inputs):
-    """The default path as many real cores would run it, simulated in lock step."""
-    counts, planted = (1, 4, 16, 64, 128), topic_text(200, 10, 1_000_000)
-    cases = {
-        "25 MB": (inputs.prefix(25).read_bytes(), {}),
-        "1 MB": (inputs.prefix(1).read_bytes(), {}),
-        "5 MB, `-negative 25 -window 15`": (
-            inputs.prefix(5).read_bytes(),
-            {"negative": 25, "window": 15},
-        ),
-        "200 words (synthetic)": (planted, {}),
-    }
-    title = "Hogwild on many cores: last loss / analogy % (synthetic: % nearest in own topic)"
-    heading(title, "Text", "Mode", *(f"`-threads {count}`" for count in counts))
-    for (name, (text, stress)), mode in product(cases.items(), OBJECTIVES):
-        task, words = make_task(text, min_count=5, **stress | OBJECTIVES[mode])
-        cells = []
-        for count in counts:
-            model, loss = train_as_many_cores(task, count)
-            if text is planted:
-                score = 100 * topic_score(dict(zip(words, model.inputs, strict=True)))
-            else:
-                save_vectors(words, model.inputs, str(inputs.scratch / "crowd"), binary=True)
-                score = quality(inputs, inputs.scratch / "crowd")[0]
-            used = Schedule.of(task, count).workers
-            cells.append(f"{loss:.3f} / {score:.1f}" + f" ({used} used)" * (used < count))
-        row(name, mode, *cells)
+    """The default path as many real cores would run it."""
+    cases = [(2, "random"), (16, "together"), *((128, name) for name in SCHEDULES), (256, "random")]
+    modes = ("CBOW", "Skip-gram")
+    heading(f"Hogwild on many cores: {quality_heading(inputs)}", "Workers", "Turns", *modes)
+    for count, schedule in cases:
+        program = [sys.executable, many_cores.__file__, schedule]
+        runs = [scored(inputs, program, f"-threads {count} {MODES[mode]}") for mode in modes]
+        row(count, schedule, *(mean_quality([run.quality]) for run in runs))

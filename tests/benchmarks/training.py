@@ -60,6 +60,7 @@ def scored(inputs, program, flags="", seed=None, **options):
 
 
 def _compare(inputs, name, flags, repeats=3):
+    flags += " -iter 5" * ("-iter" not in flags)  # the peers never choose more
     ours, gensim = around(
         partial(scored, inputs, [OURS], flags), partial(scored, inputs, GENSIM, flags), repeats
     )
@@ -140,29 +141,6 @@ def presets(inputs):
         POINTS[name] = report(name, scored(inputs, program, flags))
     if shutil.which("fasttext"):
         POINTS["fastText CBOW"] = report("fastText CBOW", _fasttext(inputs), "fasttext.vec")
-    for flags in ("", "-preset fast", "-preset best"):
-        report(
-            f"first 25 MB: word2vec-cli {flags}",
-            scored(inputs, [OURS], flags, corpus=inputs.prefix(25)),
-        )
-
-
-def continuing(inputs):
-    text, old, state = inputs.corpus.read_bytes(), inputs.scratch / "old", inputs.scratch / "state"
-    first = inputs.prefix(len(text) * 3 // 4 // 10**6 or 1)
-    heading("Continuing with -init", "New text", "Start", quality_heading(inputs))
-    before = scored(inputs, [OURS], f"-checkpoint {state}", corpus=first)
-    (inputs.scratch / "trained").rename(old)
-    row("none", "trained on the first three quarters", mean_quality([before.quality]))
-    for name, size in (("the last quarter", len(text) // 4), ("the last 1 MB", 10**6)):
-        new = inputs.scratch / "new.txt"
-        new.write_bytes(text[-size:])
-        for start, path in (("vectors alone", old), ("checkpoint", state)):
-            row(
-                name,
-                start,
-                mean_quality([scored(inputs, [OURS], f"-init {path}", corpus=new).quality]),
-            )
 
 
 def _zipf_corpus(path, words, tokens):
@@ -180,7 +158,7 @@ def _sweep(inputs, title, cases):
     heading(title, "Case", "Ours, s", "gensim, s", "Ratio")
     for name, flags, corpus in cases:
         ours, gensim = around(
-            partial(train, inputs, [OURS], flags, corpus=corpus),
+            partial(train, inputs, [OURS], f"{flags} -iter 5", corpus=corpus),
             partial(train, inputs, GENSIM, flags, corpus=corpus),
         )
         row(name, median(ours).seconds, gensim.seconds, ratio(gensim, median(ours)))

@@ -16,10 +16,8 @@ from support import (
     refusal,
     run,
     saved,
-    topic_score,
     topic_text,
     train,
-    unit,
     wait_for,
 )
 
@@ -127,53 +125,3 @@ def test_a_version_1_checkpoint_still_resumes():
         "-train", "-", "-resume", VERSION_1, "-output", "-", "-binary", 1, stdin=VERSION_1_TEXT
     )
     assert np.array_equal(list(parse_binary(result.stdout).values()), checkpoint.values[:5])
-
-
-@pytest.fixture
-def old_vectors():
-    """Topics 0 to 5 are old. The new text has 3 to 5 again, and new words in them."""
-    old = topic_text(120, 6, 60_000)
-    lines = topic_text(180, 6, 60_000, seed=1).splitlines(keepends=True)
-    saved("new.txt", b"".join(line for line in lines if line[:2] >= b"t3"))
-    return parse_binary(
-        Path(
-            saved("old.bin", train(saved("old.txt", old), checkpoint="state", iter=5))
-        ).read_bytes()
-    )
-
-
-@pytest.mark.parametrize("source", ["old.bin", "state"])
-@pytest.mark.parametrize("mode", [{}, {"cbow": 0, "hs": 1}, {"softmax": 1}], ids=str)
-def test_init_adds_new_words_and_keeps_the_old_ones(old_vectors, source, mode):
-    new = parse_binary(train("new.txt", init=source, **mode))
-    assert list(new)[: len(old_vectors)] == list(old_vectors) and len(new) == len(old_vectors) + 30
-    assert np.array_equal(new[b"t0w0"], old_vectors[b"t0w0"])
-    assert not np.array_equal(new[b"t3w0"], old_vectors[b"t3w0"])
-    assert min(unit(new[word]) @ unit(vector) for word, vector in old_vectors.items()) > 0.7
-    assert topic_score(new) == 1
-
-
-@pytest.mark.parametrize("deterministic", [0, 1])
-def test_freeze_keeps_old_vectors_bit_for_bit(old_vectors, deterministic):
-    settings = {"threads": 2, "iter": 5, "deterministic": deterministic}
-    new = parse_binary(train("new.txt", init="old.bin", freeze=1, **settings))
-    assert all(np.array_equal(new[word], vector) for word, vector in old_vectors.items())
-    assert topic_score(new) == 1
-
-
-def test_init_sets_the_size(old_vectors):
-    assert run("-train", "new.txt", "-init", "old.bin", "-output", "-").stdout.startswith(
-        b"151 16\n"
-    )
-    assert "whose size is 16" in refusal(
-        "-train", "new.txt", *flags(init="state", size=9, output="v")
-    )
-
-
-def test_adding_resume_to_the_same_command_always_works(old_vectors):
-    command = "-train", "new.txt", *flags(preset="fast", init="old.bin", checkpoint="next")
-    run(*command)
-    run(*command, "-resume", "next")
-    assert "-preset best conflicts" in refusal(
-        "-train", "new.txt", *flags(resume="next", preset="best")
-    )

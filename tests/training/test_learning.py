@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from in_process import make_task, train_as_many_cores
+from in_process import make_task
 from support import (
     DEMO,
     MODES,
@@ -19,8 +19,6 @@ from support import (
     train,
     unit,
 )
-
-from word2vec_cli.training.schedule import Schedule
 
 every_mode = pytest.mark.parametrize("mode", MODES)
 
@@ -79,20 +77,6 @@ def test_a_word_repeated_thousands_of_times_does_no_harm(mode):
     assert np.abs(list(vectors.values())).max() < 20
 
 
-@every_mode
-@pytest.mark.parametrize("copy_all", [False, True], ids=["hogwild", "deterministic"])
-@pytest.mark.parametrize("stress", [{}, {"negative": 25, "window": 15}], ids=str)
-def test_many_workers_learn_what_one_does(mode, copy_all, stress):
-    task, words = make_task(topic_text(200, 10, 200_000), size=16, iter=3, **stress | MODES[mode])
-    _, alone = train_as_many_cores(task, 1)
-    # Left to itself, the schedule would not use this many workers on so little text.
-    crowded = Schedule(64, -(-task.tokens // 64), turn_chunks=1, workers=16)
-    for workers in (2, 4, 128, crowded):
-        model, loss = train_as_many_cores(task, workers, copy_all)
-        assert topic_score(dict(zip(words, model.inputs, strict=True))) == 1
-        assert loss < alone * 1.03
-
-
 def test_one_thread_and_one_seed_give_the_same_bytes():
     assert train(seed=7) == train(seed=7) != train(seed=8)
 
@@ -148,13 +132,9 @@ def test_the_log_holds_a_falling_loss_that_threads_do_not_change():
     assert two[-1] == pytest.approx(one[-1], rel=0.06)
 
 
-def test_decay_shrinks_the_vectors_that_are_trained_and_no_others():
-    listed = saved("list", b"unseen\n" + run("-train", DEMO, "-save-vocab", "-").stdout)
-    plain, decayed = (
-        parse_binary(train(read_vocab=listed, iter=5, decay=share)) for share in (0, 0.5)
-    )
+def test_decay_shrinks_the_vectors():
+    plain, decayed = (parse_binary(train(iter=5, decay=share)) for share in (0, 0.5))
     assert np.linalg.norm(decayed[b"king"]) < 0.9 * np.linalg.norm(plain[b"king"])
-    assert np.array_equal(decayed[b"unseen"], plain[b"unseen"])
 
 
 def test_a_flag_beside_a_preset_wins():

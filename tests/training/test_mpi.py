@@ -40,7 +40,7 @@ def test_ranks_agree_on_the_vocabulary_and_all_of_their_text_is_learned(mode, ra
     lines = sorted(topic_text(400, 20, 100_000).splitlines(keepends=True))
     corpus = saved("c.txt", b"".join(lines))
     result = run(
-        *on_ranks(ranks, train=corpus, output="v", save_vocab="words", **MODES[mode]),
+        *on_ranks(ranks, train=corpus, output="v", save_vocab="words", iter=5, **MODES[mode]),
         program=MPIEXEC,
     )
     assert Path("words").read_bytes() == run("-train", corpus, "-save-vocab", "-").stdout

@@ -12,23 +12,27 @@ from word2vec_cli.training._rows import damped_changes
 from word2vec_cli.training.model import Model, aligned_rows
 from word2vec_cli.training.schedule import Schedule
 from word2vec_cli.training.sharing import Damping
-from word2vec_cli.training.teams import LockStep
+from word2vec_cli.training.teams import Hogwild, LockStep
 
 
 def after_a_stretch(task, schedule, end, rate=0.02, copy_all=False):
     model = Model(task.layout)
     model.randomize(1)
-    with closing(LockStep(task, model, schedule, copy_all)) as team:
-        team.train(schedule.epoch([1], (rate, rate), 0), 0, end)
+    with closing((LockStep if copy_all else Hogwild)(task, model, schedule)) as team:
+        team.train(schedule.epoch([1], (rate, rate), False), 0, end)
     return model
 
 
 @pytest.mark.parametrize("copy_all", [False, True], ids=["hot rows", "all rows"])
 @pytest.mark.parametrize("mode", MODES)
-def test_a_lone_turn_on_private_rows_ends_as_one_on_shared_rows_does(isa, mode, copy_all):
+def test_a_lone_turn_on_private_rows_ends_as_one_on_shared_rows_does(
+    isa, mode, copy_all, monkeypatch
+):
     task, _ = make_task(topic_text(3000, 10, 20_000) + topic_text(30, 3, 20_000), **MODES[mode])
     alone = Schedule(64, task.tokens // 64, turn_chunks=60, workers=1)
     shared = after_a_stretch(task, alone, 60)
+    # With no damping, a merge takes the whole change.
+    monkeypatch.setattr(Damping, "of", lambda task, apart: Damping(0, 0, 0, 1))
     private = after_a_stretch(task, replace(alone, workers=2), 60, copy_all=copy_all)
     assert private.touches.any() and not shared.touches.any()
     np.testing.assert_allclose(private.weights, shared.weights, atol=1e-6)

@@ -1,5 +1,6 @@
 import heapq
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -13,7 +14,7 @@ from word2vec_cli.training._tables import alias_table, huffman_paths
 from word2vec_cli.training._windows import Windows
 from word2vec_cli.training.model import Model
 from word2vec_cli.training.schedule import Schedule
-from word2vec_cli.training.task import noise_distribution, survival
+from word2vec_cli.training.task import ALWAYS, noise_distribution, survival
 
 COUNTS = st.lists(st.integers(0, 2**40), min_size=2, max_size=60).filter(
     lambda c: sum(map(bool, c)) > 1
@@ -47,7 +48,8 @@ def test_each_token_is_a_centre_once_with_its_own_line_around_it(line):
 
 
 def test_windows_agree_across_chunks_about_which_words_were_dropped():
-    task, _ = make_task(numbered_text(3000, 3000), sample=2e-5, window=3, fixed_window=True)
+    task, _ = make_task(numbered_text(3000, 3000), window=3, fixed_window=True)
+    task = replace(task, keep=np.array([ALWAYS, ALWAYS // 3], np.uint32))
     found = sorted((centre, before + after) for before, centre, after, _ in windows_of(task))
     kept = [centre for centre, _ in found]
     assert 500 < len(kept) < 1500
@@ -107,6 +109,7 @@ def predictions_of(task):
 def test_negatives_follow_the_counts_and_never_equal_the_target(exponent, cbow, sharers):
     text = topic_text(60, 1, 60_000)
     task, _ = make_task(text, sample=0, size=4, window=2, ns_exponent=exponent, cbow=cbow)
+    task = replace(task, repeats=1)  # or so few words would share no negatives
     counts, predictions = np.bincount(task.ids)[1:], list(predictions_of(task))
     assert not any(target in negatives for _, target, negatives in predictions)
     drawn = np.bincount([word for _, _, negatives in predictions for word in negatives])
@@ -163,3 +166,22 @@ def test_counts_and_epochs_past_32_bits():
     huge = np.lib.stride_tricks.as_strided(task.ids, (2**36,), (0,))
     schedule = Schedule.of(type(task)(**vars(task) | {"ids": huge, "tokens": len(huge)}), 64)
     assert schedule.workers == 64 and schedule.chunks * schedule.chunk_tokens == 2**36
+
+
+@pytest.mark.parametrize("line", [2, 11, 12, 45, 300])
+def test_a_whole_line_context_is_a_fair_sample_of_the_line(line):
+    task, _ = make_task(numbered_text(3 * line, line), sample=0, window=0)
+    met, epochs = np.zeros((3 * line + 1,) * 2), 30
+    for seed in range(epochs):
+        for context, centre, _, _ in windows_of(task, seed):
+            assert len(set(context)) == len(context) == min(line - 1, 10)
+            met[centre, context] += 1
+    same_line = np.kron(np.eye(3), np.ones((line, line))) - np.eye(3 * line)
+    assert not met[1:, 1:][same_line == 0].any()
+    np.testing.assert_allclose(met[:, 1:].sum(axis=0), epochs * min(line - 1, 10), rtol=0.3)
+
+
+@pytest.mark.parametrize(("repeated", "centres"), [(5, 55), (50, 50)])
+def test_runs_of_a_word_are_merged_only_where_they_abound(repeated, centres):
+    text = b"".join(b"w%d " % i * (1 + (i < repeated)) for i in range(50)) + b"\n"
+    assert len(list(windows_of(make_task(text, sample=0)[0]))) == centres

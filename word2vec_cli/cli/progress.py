@@ -11,6 +11,7 @@ from word2vec_cli.files.output import open_log
 from word2vec_cli.training.checkpoint import Progress
 from word2vec_cli.training.epochs import EpochReport
 from word2vec_cli.training.job import Job
+from word2vec_cli.training.settings import Settings
 from word2vec_cli.training.task import Task
 
 
@@ -45,13 +46,20 @@ class TrainingReport(ExitStack):
         if self._bar is not None:
             self._bar.update(size)
 
-    def chose(self, vocabulary: Vocabulary) -> None:
+    def chose(self, vocabulary: Vocabulary, settings: Settings) -> None:
         self._close_bar()
+        job, flags = self._job, self._job.flags
+        trains = job.output or job.checkpoint
+        chosen = trains and not (job.resume or "iter" in flags) and settings.iter != Settings.iter
         self._note(
             f"Vocabulary: {len(vocabulary):,} words with </s>; "
             f"corpus: {vocabulary.corpus_words:,} words, {vocabulary.corpus_distinct:,} distinct"
+            + f"; {settings.iter} epochs suit this much text (-iter {settings.iter})"
+            * bool(chosen)
         )
-        if not (self._job.output or self._job.checkpoint or self._job.save_vocab):
+        if trains and ("preset" in flags or job.init):
+            self._note(f"Settings: {settings.as_flags()}")
+        if not (trains or job.save_vocab):
             self._note("Nothing was trained, because there is no -output")
 
     def training(self, task: Task, progress: Progress) -> None:

@@ -17,7 +17,7 @@ FLAGS: list[tuple[str, Any, str]] = [
     ("-cbow", SWITCH, "1 for CBOW, 0 for skip-gram. [1]"),
     ("-negative", int, "Negative samples for each prediction. [5]"),
     ("-hs", SWITCH, "Hierarchical softmax. Add -negative 0 to use it alone. [0]"),
-    ("-iter", int, "Epochs. [5]"),
+    ("-iter", int, "Epochs. [5 from about 100 MB of text; more on less]"),
     ("-alpha", float, "The first learning rate. [0.05 CBOW, 0.025 skip-gram]"),
     ("-min-count", int, "Leave out words that are rarer than this. [5; 1 with -max-vocab]"),
     ("-threads", int, "Threads. [the CPUs that this process may use]"),
@@ -25,7 +25,11 @@ FLAGS: list[tuple[str, Any, str]] = [
     ("-save-vocab", FILE, "Write the words and their counts."),
     ("-read-vocab", FILE, "Train exactly these words, in this order."),
     ("-debug", int, "0 is silent, 1 a line an epoch, 2 a progress bar on a terminal. [2]"),
-    ("-preset", click.Choice(["fast", "best"]), "Measured sets of flags; a flag beside it wins."),
+    (
+        "-preset",
+        click.Choice(["fast", "best", "items"]),
+        "Flags that fit the corpus; one given beside it wins.",
+    ),
     ("-tokenize", SWITCH, "Lower-case the text and split off punctuation first. [0]"),
     ("-max-vocab", int, "Keep only this many of the most frequent words. [all]"),
     ("-seed", int, "With one thread, a seed always gives the same bytes. [1]"),
@@ -79,7 +83,7 @@ def train(
     with report:
         result = run(job, cluster, report)
     if result and job.output and leader:
-        words, matrix = result.vocabulary.words, result.model.finish(result.settings)
+        words, matrix = result.vocabulary.words, result.vectors
         if classes:
             found = word_classes(matrix, min(classes, len(words)), result.settings.threads)
             save_classes(words, found, job.output)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import reduce
-from queue import SimpleQueue
+from threading import local
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -21,7 +21,10 @@ from word2vec_cli.words import LINE_END
 
 @dataclass(eq=False)
 class _Counter:
-    """The words that one thread at a time has met, under ids of its own."""
+    """The words that one thread has met, under ids of its own.
+
+    A thread takes blocks in their order, so a word's id tells where it first met it.
+    """
 
     words: WordTable = field(default_factory=lambda: WordTable([LINE_END]))
     block_numbers: list[int] = field(default_factory=lambda: [0])
@@ -76,20 +79,16 @@ class Encoder:
     def _count_blocks(
         self, blocks: Iterable[tuple[int, bytes]]
     ) -> Iterator[tuple[_Counter, memoryview, int]]:
-        idle: SimpleQueue[_Counter] = SimpleQueue()
-        for counter in self._counters:
-            idle.put(counter)
-        memory = usable_memory()
+        unclaimed, thread, memory = list(self._counters), local(), usable_memory()
 
         def count_one(numbered: tuple[int, bytes]) -> tuple[_Counter, memoryview, int]:
             number, block = numbered
-            counter = idle.get()
-            try:
-                ids = count_block(counter.words, tokenize_block(block) if self._tokenize else block)
-                counter.block_numbers.append(number)
-                counter.sizes_after.append(len(counter.words))
-            finally:
-                idle.put(counter)
+            if not hasattr(thread, "counter"):
+                thread.counter = unclaimed.pop()
+            counter: _Counter = thread.counter
+            ids = count_block(counter.words, tokenize_block(block) if self._tokenize else block)
+            counter.block_numbers.append(number)
+            counter.sizes_after.append(len(counter.words))
             # A table that grows, or is merged, is held twice for a moment.
             if 2 * sum(each.words.nbytes for each in self._counters) > memory:
                 raise UserError(

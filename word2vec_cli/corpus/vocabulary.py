@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from word2vec_cli._table import WordTable
 from word2vec_cli.errors import UserError, warn
 from word2vec_cli.files.lines import fields, read_word_list, without_count
 from word2vec_cli.files.output import open_output
-from word2vec_cli.limits import MAX_WORD_BYTES
+from word2vec_cli.limits import MAX_DISTINCT_WORDS, MAX_WORD_BYTES
 from word2vec_cli.words import LINE_END, quoted
 
 EMPTY_CORPUS = "the corpus is empty: it has no words; check what -train names"
@@ -64,18 +65,20 @@ class Selection:
     """The rule that makes a vocabulary from a census."""
 
     min_count: int = 1
-    max_words: int | None = None
-    listed: Sequence[bytes] | None = None  # exactly these, in place of the two rules above
-    known: Sequence[bytes] = ()  # these come first, however rare they are
+    max_words: int | None = None  # besides the line end
+    listed: Sequence[bytes] | None = None  # exactly these, in place of `min_count`
+    known: Sequence[bytes] = ()  # unless words are listed, these come first, however rare
 
     def choose(self, census: Census) -> Vocabulary:
         counts = counts_of(census.words)
-        words = WordTable([LINE_END, *self.known, *(self.listed or ())])
+        first = dict.fromkeys([LINE_END, *(self.known if self.listed is None else self.listed)])
+        most = 1 + (self.max_words or MAX_DISTINCT_WORDS)
+        words = WordTable(islice(first, most))
         in_census = ids_in(census.words, words)
         chosen = in_census[in_census != ABSENT]
         if self.listed is None:
             frequent = self._most_frequent(census, counts)
-            chosen = np.concatenate([chosen, frequent[~np.isin(frequent, chosen)]])
+            chosen = np.append(chosen, frequent[~np.isin(frequent, chosen)][: most - len(words)])
         words.take(census.words, chosen, True)
         return Vocabulary(words, int(counts[1:].sum()), len(counts) - 1)
 
@@ -89,7 +92,7 @@ class Selection:
         ids = np.flatnonzero((counts >= self.min_count) & ~too_long)
         ids = ids[ids != 0]
         ranked = ids[np.lexsort((census.first_seen[ids], -counts[ids]))]
-        return np.asarray(ranked[: self.max_words], np.uint32)
+        return np.asarray(ranked, np.uint32)
 
 
 def read_vocabulary(path: str) -> list[bytes]:

@@ -48,6 +48,7 @@ cdef class Rows:
     cdef int32_t size
     cdef size_t stride
     cdef bint copy_all, count_all
+    cdef const uint32_t[::1] touches_by_others  # by row: as expected during one turn
 
     # By slot: the hot rows or, with `copy_all`, rows as they are met. Slot 0 stands for none.
     cdef Copy* copies
@@ -70,7 +71,7 @@ cdef class Rows:
         self, const Kind* kind, const uint32_t* indices, int32_t count
     ) noexcept nogil
     cdef void fill_new_copies(self) noexcept nogil
-    cdef void end_turn(self, uint32_t frozen_rows) noexcept nogil
+    cdef void end_turn(self) noexcept nogil
     cdef void publish(self, uint32_t part) noexcept nogil
     cdef void weigh(self, uint32_t part, float rate) noexcept nogil
     cdef void merge(self, uint32_t part) noexcept nogil

@@ -64,6 +64,7 @@ cdef class Rows:
         self.size, self.stride = model.layout.size, model.layout.stride
         self.damping = sharing.damping._asdict()
         self.copy_all, self.count_all = sharing.copies > 0, sharing.count_all
+        self.touches_by_others = sharing.touches_by_others
         self.hot_end = 1 + sum(sharing.hot) + len(sharing.hot)
         self.index_bits = min(2 * sharing.copies + 1, model.layout.rows).bit_length()
         self.hashed = model.layout.rows >> self.index_bits > 0
@@ -128,16 +129,15 @@ cdef class Rows:
                 memcpy(self.starts + slot * stride, self.private + slot * stride, row_bytes)
         self.filled = self.used
 
-    cdef void end_turn(self, uint32_t frozen_rows) noexcept nogil:
+    cdef void end_turn(self) noexcept nogil:
         """Sorts the copies that may have changed by part, so that none reads them all."""
-        cdef uint32_t unchanged = max(frozen_rows, 1)  # dummies stand for row 0, the line end
         cdef int32_t* ends = self.part_starts + 1
         cdef int32_t slot
         cdef uint32_t part
         cdef Copy copy
         memset(self.part_starts, 0, (self.parts + 2) * sizeof(int32_t))
         for slot in range(1, self.filled):
-            self.copies[slot].touches *= self.copies[slot].row >= unchanged
+            self.copies[slot].touches *= self.copies[slot].row > 0  # dummies stand for row 0
             copy = self.copies[slot]
             ends[part_of(copy.row, self.parts) + 1] += copy.touches > 0
         for part in range(self.parts):
@@ -171,6 +171,9 @@ cdef class Rows:
             prefetch(&self.merge_weights[copy.row])
             copy = self.changes[at].copy
             total = self.touch_counts[copy.row] - copy.seen
+            if not self.copy_all:
+                # Workers that are still in their turns have not counted their touches yet.
+                total = max(total, copy.touches + self.touches_by_others[copy.row])
             weight = merge_weight(self.damping, copy.row, copy.touches, total, rate)
             self.changes[at].weight = weight
             if self.copy_all:
@@ -236,6 +239,16 @@ def damped_changes(
         prefetch_row(&agreed[ahead, 0], stride)
         weight = merge_weight(pulls, rows[i], own[i], total[i], rate) if own[i] else 0
         kernels.blend(&changes[i, 0], 0, weight, &weights[rows[i], 0], &agreed[rows[i], 0], stride)
+
+
+def scale_rows(float[:, ::1] weights, const int64_t[::1] rows, float factor):
+    """weights[rows] *= factor, with no copy of them."""
+    cdef Py_ssize_t i, d
+    cdef float* row
+    for i in range(rows.shape[0]):
+        row = &weights[rows[i], 0]
+        for d in range(weights.shape[1]):
+            row[d] *= factor
 
 
 def apply_changes(

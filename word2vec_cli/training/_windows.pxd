@@ -7,7 +7,15 @@ from word2vec_cli._memory cimport Arena
 cdef struct Epoch:
     uint64_t key, offset, stride
     double first_rate, last_rate
-    uint32_t frozen_words
+    bint frozen
+
+
+cdef struct Sieve:
+    const uint32_t* ids
+    const uint32_t* keep
+    uint32_t last, left_out
+    bint merge_runs
+    uint64_t key
 
 
 cdef struct Window:
@@ -27,14 +35,18 @@ cdef inline uint32_t below(uint32_t bound, uint32_t bits) noexcept nogil:
     return <uint64_t>bits * bound >> 32
 
 
+cdef float repeats_among(const uint32_t* words, int32_t count) noexcept nogil
+
+
 @cython.final
 cdef class Windows:
     cdef const uint32_t[::1] ids, keep
+    cdef const int64_t[::1] line_ends
     cdef Arena arena
     cdef int64_t chunk_tokens, chunks, span_chunks
     cdef int32_t radius, capacity
     cdef uint32_t left_out
-    cdef bint full
+    cdef bint full, whole_lines, merge_runs
 
     # The kept words of a few chunks, each with those just outside it that its windows reach.
     cdef uint32_t* words
@@ -44,6 +56,8 @@ cdef class Windows:
     cdef uint32_t* centre_words
     cdef int32_t count
 
+    cdef Sieve sieve(self, uint64_t key) noexcept nogil
     cdef void load(self, const Epoch* epoch, int64_t first_visit, int64_t end) noexcept nogil
-    cdef void add_chunk(self, const Epoch* epoch, int64_t visit) noexcept nogil
+    cdef void add_windows(self, uint64_t key, int64_t start, int64_t stop) noexcept nogil
+    cdef void add_line_samples(self, uint64_t key, int64_t start, int64_t stop) noexcept nogil
     cdef double rate(self, const Epoch* epoch, double visit) noexcept nogil

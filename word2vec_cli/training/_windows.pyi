@@ -6,6 +6,8 @@ from word2vec_cli.training.task import Task
 
 _Indices = NDArray[np.intp]
 
+def repeats(words: NDArray[np.uint32]) -> float: ...
+
 class Windows:
     def __init__(self, task: Task, schedule: Schedule) -> None: ...
     def of_visit(

@@ -1,7 +1,7 @@
 """One training thread: it turns windows into plans, and hands each plan to a kernel."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
 from word2vec_cli._kernels cimport (
@@ -18,7 +18,7 @@ from word2vec_cli.training._noise cimport Noise
 from word2vec_cli.training._plan cimport Plan
 from word2vec_cli.training._rows cimport Rows
 from word2vec_cli.training._tables cimport MAX_PATH
-from word2vec_cli.training._windows cimport Epoch, Window, Windows, random_bits
+from word2vec_cli.training._windows cimport Epoch, Window, Windows, random_bits, repeats_among
 
 
 cdef extern from * nogil:
@@ -40,13 +40,14 @@ cdef class Worker:
     cdef readonly double loss
     cdef readonly int64_t predictions
     cdef public object observer  # if set, it is shown each plan before the kernel runs it
+    cdef public object pause  # if set, it is called before and after each free-running merge
 
     cdef Windows windows
     cdef Plan plan
     cdef Noise noise
     cdef Arena arena
     cdef double (*kernel)(const w2v_plan*) noexcept nogil
-    cdef int32_t streams, batch_tiles, noise_tile, longest_path
+    cdef int32_t streams, batch_tiles, noise_tile, longest_path, tile_inputs
     cdef bint cbow, hs, negative, observed
     cdef int64_t turn_chunks
     cdef float** targets  # by window: its centre's output row
@@ -54,6 +55,7 @@ cdef class Worker:
     cdef float** frozen_sinks
     cdef float* spare_row
 
+    cdef const uint8_t[::1] is_old
     cdef const int64_t[::1] path_starts
     cdef const uint32_t[::1] path_nodes
     cdef const uint64_t[::1] path_turns
@@ -63,7 +65,7 @@ cdef class Worker:
         self.cbow, self.hs, self.negative = settings.cbow, settings.hs, settings.negative > 0
         self.path_starts, self.path_nodes = task.path_starts, task.path_nodes
         self.path_turns, self.turn_chunks = task.path_turns, schedule.turn_chunks
-        self.longest_path = task.longest_path
+        self.longest_path, self.is_old = task.longest_path, task.is_old
         self.streams, self.batch_tiles = tuning.streams, tuning.batch_tiles
         self.noise_tile, self.kernel = tuning.noise_tile, active_kernels().train
 
@@ -87,9 +89,17 @@ cdef class Worker:
                 if first >= end:
                     break
                 self.train_turn(&settings, first, min(first + self.turn_chunks, end))
+                self.let_others_run()
                 self.rows.publish(0)
                 self.rows.weigh(0, self.plan.work.rate)
                 self.rows.merge(0)
+                self.let_others_run()
+
+    cdef int let_others_run(self) except -1 nogil:
+        if self.pause is not None:
+            with gil:
+                self.pause()
+        return 0
 
     def run_turn(self, epoch, int64_t first, int64_t end):
         """Trains one turn, and leaves the merge to the caller."""
@@ -108,23 +118,23 @@ cdef class Worker:
         while first < end:
             visits = min(self.windows.span_chunks, end - first)
             self.windows.load(epoch, first, first + visits)
-            self.place_inputs(epoch.frozen_words)
+            self.place_inputs(epoch.frozen)
             if self.negative:
                 self.place_targets()
             self.train_span(epoch, first, visits)
             first += visits
-        self.rows.end_turn(epoch.frozen_words)
+        self.rows.end_turn()
         return 0
 
-    cdef void place_inputs(self, uint32_t frozen_words) noexcept nogil:
+    cdef void place_inputs(self, bint frozen) noexcept nogil:
         cdef const uint32_t* words = self.windows.words
         cdef float** rows = self.plan.work.text.rows
         cdef int32_t i
         self.rows.expect(&self.rows.inputs, words, self.windows.word_count)
         self.rows.use(&self.rows.inputs, words, self.windows.word_count, 1, rows)
-        self.plan.work.text.sinks = self.frozen_sinks if frozen_words else rows
-        for i in range(self.windows.word_count if frozen_words else 0):
-            self.frozen_sinks[i] = self.spare_row if words[i] < frozen_words else rows[i]
+        self.plan.work.text.sinks = self.frozen_sinks if frozen else rows
+        for i in range(self.windows.word_count if frozen else 0):
+            self.frozen_sinks[i] = self.spare_row if self.is_old[words[i]] else rows[i]
         if not self.cbow:
             self.plan.work.hidden = self.plan.work.text
 
@@ -137,6 +147,8 @@ cdef class Worker:
         """Cuts the loaded windows into streams, and goes through those side by side."""
         cdef int32_t length = (self.windows.count + self.streams - 1) // self.streams, place
         self.plan.work.rate = self.windows.rate(epoch, visit)
+        if not self.cbow:
+            self.tile_inputs = self.safe_tile_inputs()
         for place in range(length):
             if self.cbow:
                 self.add_cbow_batch(place, length)
@@ -148,6 +160,12 @@ cdef class Worker:
                     epoch, visit + visits * (place + 1.0) / length
                 )
         return self.run_plan()
+
+    cdef int32_t safe_tile_inputs(self) noexcept nogil:
+        """A tile's inputs all correct one stale error, and a word that repeats does so with the
+        same row. Past rate * inputs * repeats = 1, that overshoots until training diverges."""
+        cdef float repeats = repeats_among(self.windows.words, self.windows.word_count)
+        return <int32_t>min(max(1 / (self.plan.work.rate * repeats), 1), W2V_TILE_INPUTS)
 
     cdef inline void add_cbow_batch(self, int32_t at, int32_t apart) noexcept nogil:
         """A centre from each stream: their means predict their own words, and share negatives."""
@@ -196,7 +214,7 @@ cdef class Worker:
         self.predictions += left
         self.look_ahead(window.centre)
         while True:
-            window.count = min(left, W2V_TILE_INPUTS)
+            window.count = min(left, self.tile_inputs)
             if self.hs:
                 first = self.plan.output_count
                 self.add_tiles(window, first, self.list_path(word))

@@ -15,10 +15,11 @@ from word2vec_cli.errors import UserError
 from word2vec_cli.files.kinds import CHECKPOINT_MAGIC
 from word2vec_cli.files.output import open_output
 from word2vec_cli.files.scratch import map_file
+from word2vec_cli.training.history import History, guessed_counts
 from word2vec_cli.training.model import BLOCK_ROWS, Layout, Model
 from word2vec_cli.training.settings import Settings
 
-VERSION = 1
+VERSION = 2
 _LENGTHS = struct.Struct("<IQQ")  # the version, then the bytes of the header and of the words
 _CHECKSUM = struct.Struct("<I")
 
@@ -32,7 +33,8 @@ class Progress:
     length: int = 1
     loss: float = 0  # summed over this epoch's predictions so far
     predictions: int = 0
-    old_words: int = 0  # the first words, which came from -init
+    old_words: int = 0  # that came from -init, with </s>
+    old_outputs: bool = False  # whether their output vectors came too
     ranks: int = 1
     corpus: str = ""  # a fingerprint of the word ids
 
@@ -46,24 +48,32 @@ class Checkpoint(NamedTuple):
     progress: Progress
     words: list[bytes]
     values: NDArray[np.float32]  # laid out as a model's, mapped from the file
+    history: History
 
 
 def _parts(
-    settings: Settings, progress: Progress, words: Iterable[bytes], model: Model
+    settings: Settings, progress: Progress, words: Iterable[bytes], model: Model, history: History
 ) -> Iterator[bytes]:
-    header = json.dumps({"settings": asdict(settings), "progress": asdict(progress)}).encode()
-    joined = b"\n".join(words)
-    yield CHECKPOINT_MAGIC + _LENGTHS.pack(VERSION, len(header), len(joined)) + header + joined
-    for first in range(0, len(model.values), BLOCK_ROWS):
-        yield model.values[first : first + BLOCK_ROWS].tobytes()
+    scalars = {"scale": history.scale, "mean": history.mean.tolist()}
+    header = {"settings": asdict(settings), "progress": asdict(progress), "history": scalars}
+    text, joined = json.dumps(header).encode(), b"\n".join(words)
+    yield CHECKPOINT_MAGIC + _LENGTHS.pack(VERSION, len(text), len(joined)) + text + joined
+    for array in (model.values, history.counts, history.old_counts, history.anchors):
+        for first in range(0, len(array), BLOCK_ROWS):
+            yield array[first : first + BLOCK_ROWS].tobytes()
 
 
 def save_checkpoint(
-    path: str, settings: Settings, progress: Progress, words: Iterable[bytes], model: Model
+    path: str,
+    settings: Settings,
+    progress: Progress,
+    words: Iterable[bytes],
+    model: Model,
+    history: History,
 ) -> None:
     checksum = 0
     with open_output(path, compress=False) as file:
-        for part in _parts(settings, progress, words, model):
+        for part in _parts(settings, progress, words, model, history):
             file.write(part)
             checksum = zlib.crc32(part, checksum)
         file.write(_CHECKSUM.pack(checksum))
@@ -101,12 +111,22 @@ def _decode(path: str, data: memoryview) -> Checkpoint:
     content = data[: -_CHECKSUM.size]
     if _CHECKSUM.pack(zlib.crc32(content)) != data[-_CHECKSUM.size :]:
         raise ValueError("wrong checksum")
-    if version != VERSION:
+    if version > VERSION:
         raise UserError(f"{path} is a version {version} checkpoint; upgrade word2vec to read it")
     body = content[len(CHECKPOINT_MAGIC) + _LENGTHS.size :]
     header = json.loads(bytes(body[:header_bytes]))
     words = bytes(body[header_bytes : header_bytes + word_bytes]).split(b"\n")
     settings = Settings(**header["settings"])
-    values = np.frombuffer(body[header_bytes + word_bytes :], "<f4")
-    shape = Layout.of(len(words), settings).rows, settings.size
-    return Checkpoint(settings, Progress(**header["progress"]), words, values.reshape(shape))
+    arrays, rows = body[header_bytes + word_bytes :], Layout.of(len(words), settings).rows
+    values = np.frombuffer(arrays, "<f4", rows * settings.size).reshape(rows, settings.size)
+    progress = Progress(**header["progress"])
+    if version == 1:
+        guessed = guessed_counts(len(words))
+        old_counts = guessed * (np.arange(len(words)) < progress.old_words)
+        history = History(guessed - old_counts, old_counts)
+    else:
+        counts = np.frombuffer(arrays, "<i8", 2 * len(words), values.nbytes).reshape(2, -1).copy()
+        anchors = np.frombuffer(arrays[values.nbytes + counts.nbytes :], "<f4").copy()
+        mean = np.array(header["history"]["mean"], np.float32)
+        history = History(counts[0], counts[1], header["history"]["scale"], mean, anchors)
+    return Checkpoint(settings, progress, words, values, history)

@@ -12,11 +12,14 @@ from word2vec_cli.cluster import Cluster
 from word2vec_cli.corpus.encode import Encoder
 from word2vec_cli.corpus.vocabulary import EMPTY_CORPUS, Census, Selection, Vocabulary
 from word2vec_cli.errors import UserError
+from word2vec_cli.files.streams import BLOCK_BYTES
 from word2vec_cli.files.text import read_text
+from word2vec_cli.training._windows import repeats
 from word2vec_cli.training.settings import Settings
 
 SHARED_BLOCK_BYTES = 1 << 16  # ranks take blocks by turns, so each sees every part of the text
 SCAN_TOKENS = 1 << 20
+RUN_SHARE = 0.3
 
 
 class Corpus(NamedTuple):
@@ -29,13 +32,18 @@ class Lines(NamedTuple):
 
     longest: int
     typical: float  # the length of the line that an average word is in
+    repeats: float  # how many times a word stands among its neighbours; at least 1
+    merge_runs: bool  # whether a word that follows itself is passed over
 
 
-def _own_blocks(paths: Sequence[str], cluster: Cluster) -> Iterator[tuple[int, bytes]]:
-    if cluster.size == 1:
-        return enumerate(read_text(paths))
-    blocks = enumerate(read_text(paths, SHARED_BLOCK_BYTES))
-    return (block for block in blocks if block[0] % cluster.size == cluster.rank)
+def _own_blocks(
+    paths: Sequence[str], cluster: Cluster, whole_lines: bool
+) -> Iterator[tuple[int, bytes]]:
+    size, turn = SHARED_BLOCK_BYTES if cluster.size > 1 else BLOCK_BYTES, 0
+    for number, block in enumerate(read_text(paths, size)):
+        if turn % cluster.size == cluster.rank:
+            yield number, block
+        turn += not whole_lines or block.endswith((b"\n", b"\r"))
 
 
 def read_corpus(
@@ -47,7 +55,8 @@ def read_corpus(
     keep_ids: bool,
 ) -> Corpus:
     with Encoder(settings.threads, settings.tokenize, keep_ids) as encoder:
-        censuses = cluster.gather(encoder.count(_own_blocks(paths, cluster), on_bytes))
+        blocks = _own_blocks(paths, cluster, whole_lines=settings.window == 0)
+        censuses = cluster.gather(encoder.count(blocks, on_bytes))
         chosen = selection.choose(reduce(Census.absorb, censuses)) if censuses else None
         vocabulary = cluster.broadcast(chosen)
         _check_words(vocabulary, selection, least=2 if keep_ids else 1)
@@ -75,9 +84,10 @@ def _check_words(vocabulary: Vocabulary, selection: Selection, least: int) -> No
     )
 
 
-def measure_lines(corpus: Corpus, whole: bool) -> Lines:
-    """Unless `whole` is asked for, it stops at the first stretch that has a line of two words."""
+def measure_lines(corpus: Corpus, cbow: bool) -> Lines:
+    """It stops at the first stretch that has a line of two words."""
     longest = squares = words = open_line = 0
+    ids = corpus.ids[:0]
     for first in range(0, len(corpus.ids), SCAN_TOKENS):
         ids = corpus.ids[first : first + SCAN_TOKENS]
         ids = ids[ids != len(corpus.vocabulary)]
@@ -85,9 +95,22 @@ def measure_lines(corpus: Corpus, whole: bool) -> Lines:
         open_line, closed = int(lengths[-1]), lengths[:-1].astype(np.float64)
         longest = max(longest, int(lengths.max()))
         squares, words = squares + int(closed @ closed), words + int(closed.sum())
-        if longest > 1 and not whole:
+        if longest > 1:
             break
-    return Lines(longest, (squares + open_line**2) / max(words + open_line, 1))
+    typical = (squares + open_line**2) / max(words + open_line, 1)
+    return Lines(longest, typical, *_measure_repeats(ids, corpus.vocabulary.counts[1:], cbow))
+
+
+def _measure_repeats(
+    ids: NDArray[np.uint32], counts: NDArray[np.int64], cbow: bool
+) -> tuple[float, bool]:
+    """In a log of reloads or quantities, a CBOW context is mostly the word that it must predict. So
+    runs are merged where words follow themselves often, and far more often than by chance."""
+    ids = ids[ids != 0]
+    follows_itself = ids[1:] == ids[:-1]
+    by_chance = np.square(counts / counts.sum()).sum()
+    merge_runs = cbow and bool(follows_itself.sum() > max(RUN_SHARE, 4 * by_chance) * len(ids))
+    return repeats(ids[1:][~follows_itself] if merge_runs else ids), merge_runs
 
 
 def fingerprint(corpus: Corpus, cluster: Cluster) -> str:

@@ -8,9 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from word2vec_cli.cluster import Cluster
 from word2vec_cli.errors import UserError
+from word2vec_cli.training._rows import scale_rows
 from word2vec_cli.training.checkpoint import Progress
+from word2vec_cli.training.history import Restraint
 from word2vec_cli.training.model import Model
 from word2vec_cli.training.schedule import Epoch, rate_at
 from word2vec_cli.training.task import Task
@@ -63,12 +67,13 @@ class EpochRunner:
         task: Task,
         model: Model,
         team: Team,
+        restraint: Restraint,
         cluster: Cluster,
         observer: Observer,
         save: Callable[[Progress], None] | None,
     ) -> None:
         self._task, self._model, self._team, self._cluster = task, model, team, cluster
-        self._observer, self._save = observer, save
+        self._restraint, self._observer, self._save = restraint, observer, save
         self._steps = 1  # in a stretch
         self._saved_at = time.monotonic()
         self._signals: list[int] = []
@@ -91,13 +96,15 @@ class EpochRunner:
         return self._team.schedule.epoch(
             [settings.seed, number, self._cluster.rank],
             (rate_at(settings.alpha, span[0]), rate_at(settings.alpha, span[1])),
-            progress.old_words if settings.freeze or not number else 0,
+            frozen=settings.freeze or not number,
         )
 
     def _run_epoch(self, progress: Progress) -> bool:
         """False if a signal stopped it."""
         epoch, number = self._plan(progress), progress.epoch
         started, share_left = time.monotonic(), 1 - progress.done / progress.length
+        if progress.old_words:
+            self._restraint.hold(self._model.weights)
         if number and not progress.done and self._task.settings.decay:
             self._decay(epoch)
         while progress.epoch == number:
@@ -107,6 +114,9 @@ class EpochRunner:
             if progress.done == progress.length:
                 speed = self._task.tokens * share_left / (time.monotonic() - started)
                 self._observer.finished_epoch(EpochReport(number, loss, epoch.last_rate, speed))
+                if progress.old_words:
+                    self._team.settle()
+                    self._restraint.apply([self._model.weights, *self._team.copies])
                 progress.epoch += 1
                 progress.done = progress.loss = progress.predictions = 0
             if self._save and (stop or save or not progress.done):
@@ -122,10 +132,11 @@ class EpochRunner:
     def _decay(self, epoch: Epoch) -> None:
         """row *= 1 - decay * rate / alpha, for the rows that this run trains"""
         settings, trained = self._task.settings, self._task.touch_rates > 0
-        trained[: epoch.frozen_words] = False
-        factors = 1 - trained * (settings.decay * epoch.first_rate / settings.alpha)
+        if epoch.frozen:
+            trained[np.flatnonzero(self._task.is_old)] = False
+        factor = 1 - settings.decay * epoch.first_rate / settings.alpha
         for matrix in (self._model.weights, *self._team.copies):
-            matrix *= factors.astype(matrix.dtype)[:, None]
+            scale_rows(matrix, np.flatnonzero(trained), factor)
 
     def _run_stretch(self, epoch: Epoch, progress: Progress) -> tuple[int, bool]:
         """Returns the signal that any rank has heard, if any, and whether a checkpoint is due."""

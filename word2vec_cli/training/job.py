@@ -6,31 +6,41 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from word2vec_cli._kernels import active_isa
 from word2vec_cli.cluster import Cluster
 from word2vec_cli.corpus.vocabulary import Vocabulary, save_vocabulary
 from word2vec_cli.errors import UserError, warn
 from word2vec_cli.files.output import check_outputs, is_stream
 from word2vec_cli.files.text import expand_folders
-from word2vec_cli.limits import MAX_WINDOW
 from word2vec_cli.machine import usable_cpus
 from word2vec_cli.training.checkpoint import Progress, is_checkpoint, is_unfinished, save_checkpoint
+from word2vec_cli.training.continuation import continuation
 from word2vec_cli.training.corpus import Corpus, fingerprint, measure_lines, read_corpus
 from word2vec_cli.training.epochs import EpochRunner, Observer
-from word2vec_cli.training.model import Layout, Model
+from word2vec_cli.training.history import History, Restraint
+from word2vec_cli.training.memory import check_memory
+from word2vec_cli.training.model import Model
 from word2vec_cli.training.mpi import MpiCluster, Ranks
+from word2vec_cli.training.presets import AMPLE_WORDS
+from word2vec_cli.training.results import final_vectors
 from word2vec_cli.training.schedule import Schedule
 from word2vec_cli.training.settings import Settings
 from word2vec_cli.training.softmax import ExactSoftmax, check_affordable
-from word2vec_cli.training.start import FreshStart, OldVectors, Resumption
+from word2vec_cli.training.start import FreshStart, Resumption
 from word2vec_cli.training.task import Task
 from word2vec_cli.training.teams import Hogwild, LockStep, Team
+from word2vec_cli.words import quoted
+
+FEW_WORDS = 10_000
 
 
 class JobObserver(Observer, Protocol):
     def counting(self) -> None: ...
     def counted(self, size: int) -> None: ...
-    def chose(self, vocabulary: Vocabulary) -> None: ...
+    def chose(self, vocabulary: Vocabulary, settings: Settings) -> None: ...
     def training(self, task: Task, progress: Progress) -> None: ...
     def exchanged(self, bytes_per_word: float) -> None: ...
 
@@ -52,7 +62,7 @@ class Job:
 class Result:
     settings: Settings
     vocabulary: Vocabulary
-    model: Model
+    vectors: NDArray[np.float32]
 
 
 def run(job: Job, cluster: Cluster, observer: JobObserver) -> Result | None:
@@ -62,35 +72,45 @@ def run(job: Job, cluster: Cluster, observer: JobObserver) -> Result | None:
     if cluster.rank == 0:
         _check_paths(job, paths)
     start = _start(job)
-    settings = start.settings
+    settings = start.settings_for(AMPLE_WORDS)
     active_isa()
     if isinstance(cluster, MpiCluster):
         _check_for_mpi(settings, [*paths, job.init, job.read_vocab])
 
     observer.counting()
     corpus = read_corpus(paths, settings, start.selection, cluster, observer.counted, trains)
-    observer.chose(corpus.vocabulary)
+    vocabulary = corpus.vocabulary
+    settings = start.settings_for(vocabulary.corpus_words)
+    observer.chose(vocabulary, settings)
     if job.save_vocab and cluster.rank == 0:
-        save_vocabulary(corpus.vocabulary, job.save_vocab)
+        save_vocabulary(vocabulary, job.save_vocab)
     if not trains:
         return None
 
+    history = start.history(vocabulary)
     task = _task(settings, corpus, cluster)
+    schedule = _schedule(task, cluster)
+    check_memory(task, schedule, cluster, len(Restraint(task, history, old_outputs=True).rows))
+    if cluster.rank == 0:
+        _warn_of_thin_text(task, vocabulary, history)
     model = Model(task.layout)
+    model.randomize(settings.seed, task.repeats)
     identity = fingerprint(corpus, cluster) if job.checkpoint or job.resume else ""
-    progress = start.fill(model, corpus.vocabulary, Progress(ranks=cluster.size, corpus=identity))
+    progress = start.fill(model, history, Progress(ranks=cluster.size, corpus=identity))
+    task.is_old[:] = history.old_counts > 0
 
     def save(reached: Progress) -> None:
         if job.checkpoint and cluster.rank == 0:
-            save_checkpoint(job.checkpoint, settings, reached, corpus.vocabulary.words, model)
+            save_checkpoint(job.checkpoint, settings, reached, vocabulary.words, model, history)
 
-    with closing(_team(task, model, cluster)) as team:
+    restraint = Restraint(task, history, progress.old_outputs)
+    with closing(_team(task, model, schedule, cluster)) as team:
         observer.training(task, progress)
-        runner = EpochRunner(task, model, team, cluster, observer, save if job.checkpoint else None)
-        runner.run(progress)
+        saver = save if job.checkpoint else None
+        EpochRunner(task, model, team, restraint, cluster, observer, saver).run(progress)
     if isinstance(team, Ranks):
         observer.exchanged(team.bytes_exchanged / (task.tokens * settings.iter))
-    return Result(settings, corpus.vocabulary, model)
+    return Result(settings, vocabulary, final_vectors(model.values, settings, history))
 
 
 def _check_paths(job: Job, corpus: Sequence[str]) -> None:
@@ -114,7 +134,7 @@ def _start(job: Job) -> FreshStart:
     if job.resume is not None:  # it holds whatever -init and -read-vocab brought
         return Resumption(job.resume, job.flags)
     if job.init is not None:
-        return OldVectors(job.init, job.flags, job.read_vocab)
+        return continuation(job.init, job.flags, job.read_vocab)
     if job.flags.get("freeze"):
         raise UserError("-freeze 1 needs -init, which names the vectors to keep fixed")
     return FreshStart(job.flags, job.read_vocab)
@@ -128,38 +148,48 @@ def _check_for_mpi(settings: Settings, inputs: Sequence[str | None]) -> None:
 
 
 def _task(settings: Settings, corpus: Corpus, cluster: Cluster) -> Task:
-    vocabulary = corpus.vocabulary
-    Layout.of(len(vocabulary), settings).check_fits(copies=1 + (cluster.size > 1))
-    lines = max(cluster.share(measure_lines(corpus, whole=settings.window == 0)))
+    counts = corpus.vocabulary.counts
+    lines = max(cluster.share(measure_lines(corpus, settings.cbow)))
     if lines.longest < 2:
         raise UserError(
-            f"none of the {vocabulary.counts[0]:,} lines has two words of the vocabulary, so no "
+            f"none of the {counts[0]:,} lines has two words of the vocabulary, so no "
             "word has any context; put a sentence on each line, or lower -min-count"
         )
-    if settings.window == 0 and lines.longest > MAX_WINDOW:
-        raise UserError(
-            f"-window 0 takes lines of up to {MAX_WINDOW:,} words, and one has "
-            f"{lines.longest:,}; split the lines, or give a -window"
-        )
-    tokens = sum(cluster.share(len(corpus.ids)))
-    task = Task.build(settings, vocabulary.counts, corpus.ids, tokens, lines.typical)
+    task = Task.build(settings, counts, corpus.ids, sum(cluster.share(len(corpus.ids))), lines)
     if settings.softmax:
         check_affordable(task)
-    kept = task.touch_rates[: len(vocabulary)].sum() * tokens
-    if kept < 2 * vocabulary.counts[0] < vocabulary.counts[1:].sum() / 4:
-        warn("subsampling leaves under two words on an average line; try -sample 0")
     return task
 
 
-def _team(task: Task, model: Model, cluster: Cluster) -> Team:
+def _warn_of_thin_text(task: Task, vocabulary: Vocabulary, history: History) -> None:
+    lines, words = vocabulary.counts[0], vocabulary.counts[1:].sum()
+    if words < FEW_WORDS and not history.old_counts.any():
+        warn(
+            f"only {words:,} words of text are in the vocabulary, which is too little to learn "
+            "much from; add text, or start from other vectors with -init"
+        )
+    if task.kept_share * task.tokens < 2 * lines < words / 4:
+        warn("subsampling leaves under two words on an average line; try -sample 0")
+    if len(absent := np.flatnonzero(history.all_counts == 0)):
+        warn(
+            f"{len(absent):,} words of the vocabulary, such as "
+            f"{quoted(vocabulary.words[absent[0]])}, are not in the text; their vectors are zeros"
+        )
+
+
+def _schedule(task: Task, cluster: Cluster) -> Schedule:
     settings = task.settings
     if settings.softmax:
-        return ExactSoftmax(task, model)
+        return Schedule.of(task, workers=1)
     if settings.deterministic:
-        schedule = Schedule.of(task, settings.threads, copy_all=True)
-        return LockStep(task, model, schedule, copy_all=True)
+        return Schedule.of(task, settings.threads, copy_all=True)
     # More threads than CPUs would only take turns, and hold stale rows while they wait.
-    schedule = Schedule.of(task, min(settings.threads, usable_cpus()), cluster.size)
+    return Schedule.of(task, min(settings.threads, usable_cpus()), cluster.size)
+
+
+def _team(task: Task, model: Model, schedule: Schedule, cluster: Cluster) -> Team:
+    if task.settings.softmax:
+        return ExactSoftmax(task, model, schedule)
     if isinstance(cluster, MpiCluster) and cluster.size > 1:
         return Ranks(task, model, schedule, cluster)
-    return Hogwild(task, model, schedule, copy_all=False)
+    return (LockStep if task.settings.deterministic else Hogwild)(task, model, schedule)

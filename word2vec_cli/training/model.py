@@ -1,19 +1,19 @@
 """The weights: input vectors, output vectors and tree nodes, as rows of one matrix."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from word2vec_cli._kernels import ROW_ALIGNMENT
-from word2vec_cli.errors import UserError
-from word2vec_cli.machine import Threads, io_threads, usable_memory
+from word2vec_cli.machine import Threads, io_threads
 from word2vec_cli.training.settings import Settings
 
 BLOCK_ROWS = 4096
-# Start values are uniform within +-START_SPREAD / size. The original's 0.5 spends much of the
-# first epoch growing away from zero.
-START_SPREAD = 4.0
+# Of an output row at the start. Shorter ones spend much of a short run growing away from zero,
+# and longer ones leave noise in rare words' rows.
+START_LENGTH = 0.4
 
 
 def aligned_rows(count: int, stride: int) -> NDArray[np.float32]:
@@ -46,15 +46,6 @@ class Layout:
     def stride(self) -> int:
         return -(-self.size // ROW_ALIGNMENT) * ROW_ALIGNMENT
 
-    def check_fits(self, copies: int = 1) -> None:
-        needed, memory = 4 * self.rows * self.stride * copies, usable_memory()
-        if needed > 0.9 * memory:
-            raise UserError(
-                f"{self.words:,} words of size {self.size} need {needed >> 20:,} MB, and only "
-                f"{memory >> 20:,} MB of memory are available; lower -size, raise -min-count "
-                "or set -max-vocab"
-            )
-
 
 class Model:
     def __init__(self, layout: Layout) -> None:
@@ -68,20 +59,22 @@ class Model:
         self.inputs = self.values[: layout.words]
         self.outputs = self.values[layout.first_output : layout.first_node]
 
-    def randomize(self, seed: int) -> None:
+    def randomize(self, seed: int, repeats: float = 1) -> None:
+        """Only the rows that words predict start at random. An input vector starts at zero, so it
+        holds nothing but what was learned, however rare its word is.
+
+        Where words repeat, each can predict itself from any noise, so the noise is made less.
+        """
+        size, predicted = self.layout.size, self.values[self.layout.words :]
+        width = math.sqrt(12 / size) * START_LENGTH / repeats
+
         def fill(first: int) -> None:
-            block = self.inputs[first : first + BLOCK_ROWS]
+            block = predicted[first : first + BLOCK_ROWS]
             uniform = np.random.default_rng([seed, first]).random(block.shape, np.float32)
-            block[:] = (uniform - 0.5) * (2 * START_SPREAD / self.layout.size)
+            block[:] = (uniform - 0.5) * width
 
         with Threads(io_threads()) as threads:
-            threads.map(fill, range(0, self.layout.words, BLOCK_ROWS))
-
-    def finish(self, settings: Settings) -> NDArray[np.float32]:
-        """The word vectors to write. They are made in place, so training cannot go on after."""
-        vectors = self.outputs if settings.vectors == "output" else self.inputs
-        if settings.vectors == "sum":
-            vectors += self.outputs
-        if settings.center:
-            vectors -= vectors[1:].mean(axis=0, dtype=np.float64).astype(np.float32)
-        return vectors
+            threads.map(fill, range(0, len(predicted), BLOCK_ROWS))
+        # The line end is never trained. Other tools expect its vector to have a direction.
+        self.inputs[0] = predicted[0]
+        predicted[0] *= not len(self.outputs)

@@ -68,6 +68,9 @@ class MpiCluster(Cluster):
         place = socket.gethostname(), cpus
         return max(1, usable_cpus() // self.share(place).count(place))
 
+    def ranks_on_this_machine(self) -> int:
+        return self.share(socket.gethostname()).count(socket.gethostname())
+
     def abort(self, status: int) -> None:
         if self.size > 1:
             time.sleep(LAST_WORDS_SECONDS)
@@ -79,7 +82,7 @@ class Ranks(Team):
     shorter its period. Periods are powers of two, so the rows due are a prefix of one list."""
 
     def __init__(self, task: Task, model: Model, schedule: Schedule, cluster: MpiCluster) -> None:
-        self._local = Hogwild(task, model, schedule, copy_all=False, count_all=True)
+        self._local = Hogwild(task, model, schedule, count_all=True)
         self._model, self._cluster, self._damping = model, cluster, Damping.of(task, cluster.size)
         self.schedule, self.step = schedule, 1
         self.length = max(cluster.share(-(-self._local.length // self._local.step)))

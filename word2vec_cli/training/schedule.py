@@ -32,7 +32,7 @@ class Epoch(NamedTuple):
     stride: int
     first_rate: float
     last_rate: float
-    frozen_words: int  # the input vectors of words below this id stay as they are
+    frozen: bool  # whether old words' input vectors stay as they are
 
     def rate_at(self, progress: float) -> float:
         return self.first_rate + (self.last_rate - self.first_rate) * progress
@@ -79,13 +79,13 @@ class Schedule:
     def turn_chunks_at(self, rate: float) -> int:
         return self.turn_chunks * (self.late_turns if rate < self.late_rate else 1)
 
-    def epoch(self, seed: list[int], rates: tuple[float, float], frozen_words: int) -> Epoch:
+    def epoch(self, seed: list[int], rates: tuple[float, float], frozen: bool) -> Epoch:
         key, offset = map(int, np.random.SeedSequence(seed).generate_state(2, np.uint64))
         # Golden-ratio steps spread any run of visits evenly over the text, with no list to store.
         stride = round(self.chunks * (math.sqrt(5) - 1) / 2)
         while math.gcd(stride, max(self.chunks, 1)) != 1:
             stride += 1
-        return Epoch(key, offset % max(self.chunks, 1), stride, *rates, frozen_words)
+        return Epoch(key, offset % max(self.chunks, 1), stride, *rates, frozen)
 
 
 def rate_at(alpha: float, progress: float) -> float:

@@ -2,29 +2,17 @@
 
 import math
 from dataclasses import dataclass, fields
-from typing import Any, Self
+from typing import Self
 
 from word2vec_cli import limits
 from word2vec_cli.errors import UserError
 from word2vec_cli.machine import usable_cpus
+from word2vec_cli.training.presets import AMPLE_WORDS, PRESETS, Flags, default_epochs
 
 DETERMINISTIC_THREADS = 8
 
-_SUMMED = {"vectors": "sum", "center": True}
-PRESETS: dict[str, dict[str, Any]] = {
-    "fast": {"size": 96, "iter": 3, "alpha": 0.075, "ns_exponent": 0.5, **_SUMMED},
-    "best": {
-        "size": 288,
-        "window": 8,
-        "sample": 1e-4,
-        "negative": 17,
-        "iter": 20,
-        "alpha": 0.08,
-        "ns_exponent": 0.5,
-        "decay": 0.5,
-        **_SUMMED,
-    },
-}
+# With -window 0, a context is up to twice this many words from anywhere in the line.
+LINE_RADIUS = 5
 
 _RANGES = {
     "size": (1, limits.MAX_SIZE),
@@ -39,10 +27,16 @@ _RANGES = {
     "decay": (0, 0.9),
     "ns_exponent": (-10, 10),
 }
+_ALWAYS_SHOWN = ("size", "window", "sample", "cbow", "negative", "iter", "alpha", "min_count")
 
 
 def flag(name: str) -> str:
     return "-" + name.replace("_", "-")
+
+
+def spelled(name: str, value: object) -> str:
+    """A setting as it is typed."""
+    return f"{flag(name)} {int(value) if isinstance(value, bool) else value}"
 
 
 @dataclass(frozen=True)
@@ -73,18 +67,20 @@ class Settings:
     preset: str = "none"
 
     @classmethod
-    def from_flags(cls, given: dict[str, Any]) -> Self:
-        """Fills in the defaults that depend on other flags."""
-        values = dict(PRESETS.get(given.get("preset", ""), {}))
+    def from_flags(cls, given: Flags, words: int = AMPLE_WORDS) -> Self:
+        """Fills in the defaults that depend on other flags, or on the corpus's number of words."""
+        values = PRESETS[given["preset"]](words, given) if given.get("preset") in PRESETS else {}
         if given.get("softmax"):
             values["negative"] = 0
-        if given.get("freeze") or given.get("negative") == 0:
+        elif given.get("negative") == 0:
             values.pop("vectors", None)
             values.pop("center", None)
+        if given.get("max_vocab"):
+            values["min_count"] = 1
         values |= given
-        values.setdefault("alpha", 0.05 if values.get("cbow", True) else 0.025)
-        if values.get("max_vocab"):
-            values.setdefault("min_count", 1)
+        cbow = values.get("cbow", True)
+        values.setdefault("alpha", 0.05 if cbow else 0.025)
+        values.setdefault("iter", default_epochs(words, cbow, values.get("hs", False)))
         if values.get("deterministic"):
             values.setdefault("threads", DETERMINISTIC_THREADS)
         values.setdefault("threads", min(usable_cpus(), limits.MAX_THREADS))
@@ -102,8 +98,17 @@ class Settings:
             raise UserError("-hs 0 with -negative 0 leaves nothing to train; turn one of them on")
         if self.vectors != "input" and not self.has_output_vectors:
             raise UserError(f"-vectors {self.vectors} needs -negative above 0, or -softmax 1")
-        if self.freeze and (self.vectors != "input" or self.center):
-            raise UserError("-freeze 1 keeps vectors as they are, so drop -vectors and -center")
+
+    def as_flags(self) -> str:
+        """The flags that repeat this run with no preset, apart from those about files."""
+        plain = Settings()
+        return " ".join(
+            spelled(name, getattr(self, name))
+            for name in SETTING_NAMES
+            if name in _ALWAYS_SHOWN
+            or (getattr(self, name) != getattr(plain, name) and name not in ("preset", "threads"))
+            or (name == "threads" and self.deterministic)
+        )
 
     @property
     def has_output_vectors(self) -> bool:
@@ -111,8 +116,8 @@ class Settings:
 
     @property
     def radius(self) -> int:
-        """The furthest that a context word can be from the centre."""
-        return self.window or limits.MAX_WINDOW
+        """Half of the most words that a context can have."""
+        return self.window or LINE_RADIUS
 
     @property
     def full_windows(self) -> bool:

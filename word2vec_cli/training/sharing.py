@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from word2vec_cli._kernels import TILE_INPUTS
 from word2vec_cli.training._noise import most_sets_drawn
@@ -11,8 +12,9 @@ from word2vec_cli.training.schedule import Schedule
 from word2vec_cli.training.task import Task
 from word2vec_cli.training.tuning import Tuning
 
-# A row is hot if copying it once a turn is cheaper than passing it between cores at every use.
-HOT_TOUCHES = 32
+# A row is hot if cores would fight over it, by its touches in a round of turns, and if copying it
+# once a turn is cheaper than fetching it at every use, by its touches in one turn.
+HOT_ROUND_TOUCHES, HOT_TURN_TOUCHES = 64, 2
 HOT_BYTES = 1 << 20
 # The share of a row's error that one input-output pair corrects, at rate 1. Measured on real text:
 # a third of these diverges with 64 workers, and twice these costs two points of accuracy.
@@ -33,8 +35,9 @@ class Damping(NamedTuple):
         """For so many workers that share no row between merges."""
         start = math.sqrt(task.settings.alpha)
         inputs_per_output = 1 if task.settings.cbow else min(task.context_words, TILE_INPUTS)
+        windows_per_touch = task.context_words if task.settings.window else 1
         return cls(
-            start * INPUT_PULL * task.context_words * task.outputs_per_word,
+            start * INPUT_PULL * windows_per_touch * task.outputs_per_word,
             start * OUTPUT_PULL * inputs_per_output,
             task.layout.first_output,
             PAIR_OVERSHOOT if apart == 2 else 1,
@@ -46,30 +49,33 @@ class Sharing(NamedTuple):
     copies: int  # if not 0, room to copy every row that a turn touches, hot or not
     count_all: bool  # whether the model counts the touches of shared rows too
     damping: Damping
+    touches_by_others: NDArray[np.uint32]  # by row: as expected during one worker's turn
 
     @classmethod
     def of(
-        cls, task: Task, schedule: Schedule, tuning: Tuning, copy_all: bool, count_all: bool
+        cls, task: Task, schedule: Schedule, tuning: Tuning, copy_all: bool, count_all: bool = False
     ) -> "Sharing":
         alone = schedule.workers == 1
         touches = task.touch_rates * schedule.turn_tokens
-        hot = np.flatnonzero(touches >= (np.inf if alone or copy_all else HOT_TOUCHES))
+        least = max(HOT_ROUND_TOUCHES / schedule.workers, HOT_TURN_TOUCHES)
+        hot = np.flatnonzero(touches >= (np.inf if alone or copy_all else least))
         most = HOT_BYTES // (4 * task.layout.stride)
         hot = hot[np.argsort(-touches[hot], kind="stable")[:most]]
         # The most used rows of a kind are its first, or near enough: the rest are only slower.
         counts = np.bincount(np.searchsorted(task.layout.first_rows, hot, "right") - 1, minlength=3)
         copies = _most_rows_in_a_turn(task, schedule, tuning) if copy_all and not alone else 0
         damping = Damping.of(task, schedule.workers if copy_all else 1)
-        return cls(counts.tolist(), copies, count_all, damping)
+        by_others = (touches * (schedule.workers - 1)).astype(np.uint32)
+        return cls(counts.tolist(), copies, count_all, damping, by_others)
 
 
 def _most_rows_in_a_turn(task: Task, schedule: Schedule, tuning: Tuning) -> int:
     settings = task.settings
     chunks = schedule.turn_chunks * schedule.late_turns
     tokens = chunks * schedule.chunk_tokens
-    inputs = tokens + 2 * settings.radius * chunks
+    inputs = chunks * task.most_words_loaded(schedule.chunk_tokens)
     outputs = tokens * (1 + task.longest_path)
-    tiles = 1 if settings.cbow else -(-2 * settings.radius // TILE_INPUTS)
+    tiles = 1 if settings.cbow else 2 * settings.radius  # at a high rate, a tile has one input
     sets = tokens * tiles // tuning.streams + chunks
     noise = settings.negative * most_sets_drawn(sets, tuning)
     return min(task.layout.rows, inputs + outputs + noise)

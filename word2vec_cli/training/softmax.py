@@ -24,7 +24,7 @@ def softmax_step(
     sources: tuple[Indices, Indices],
     targets: tuple[Indices, Indices],
     rate: float,
-    frozen_words: int = 0,
+    frozen: NDArray[np.uint8] | None = None,
 ) -> float:
     """One step on a batch, in place. Returns the summed loss.
 
@@ -51,7 +51,7 @@ def softmax_step(
     np.add.at(errors, targets, 1)
     changes = rate * (errors @ outputs)
     outputs += errors.T @ (rate * hidden)
-    moving = source_words >= frozen_words
+    moving = slice(None) if frozen is None else frozen[source_words] == 0
     np.add.at(inputs, source_words[moving], changes[source_examples[moving]])
     return loss
 
@@ -68,10 +68,10 @@ def check_affordable(task: Task) -> None:
 
 
 class ExactSoftmax(Team):
-    def __init__(self, task: Task, model: Model) -> None:
-        self.schedule = Schedule.of(task, workers=1)
+    def __init__(self, task: Task, model: Model, schedule: Schedule) -> None:
+        self.schedule = schedule
         self.length, self.step = self.schedule.chunks, 1
-        self._model, self._cbow = model, task.settings.cbow
+        self._model, self._cbow, self._is_old = model, task.settings.cbow, task.is_old
         self._windows = Windows(task, self.schedule)
         # A batch's changes add up, so it may predict even the commonest word only a few times.
         shares = task.touch_rates[: task.layout.words]
@@ -95,7 +95,7 @@ class ExactSoftmax(Team):
                         sources,
                         targets,
                         float(rates[start]),
-                        epoch.frozen_words,
+                        self._is_old if epoch.frozen else None,
                     )
                 loss = loss.plus(Loss(total, len(targets[0])))
         return loss

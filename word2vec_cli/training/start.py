@@ -1,104 +1,72 @@
-"""Where a run starts: from nothing, from a checkpoint (-resume) or from old vectors (-init)."""
+"""Where a run starts: from nothing, or from a checkpoint of the same run (-resume)."""
 
 from dataclasses import asdict, replace
-from typing import Any
 
 import numpy as np
 
 from word2vec_cli.corpus.vocabulary import Selection, Vocabulary, read_vocabulary
 from word2vec_cli.errors import UserError, warn
-from word2vec_cli.training.checkpoint import Progress, is_checkpoint, load_checkpoint
-from word2vec_cli.training.model import Layout, Model
-from word2vec_cli.training.settings import Settings, flag
-from word2vec_cli.vectors.read import open_vectors
-from word2vec_cli.words import quoted
+from word2vec_cli.training.checkpoint import Progress, load_checkpoint
+from word2vec_cli.training.history import History
+from word2vec_cli.training.model import Model
+from word2vec_cli.training.presets import AMPLE_WORDS, Flags
+from word2vec_cli.training.settings import Settings, spelled
+
+VIEW = ("vectors", "center")  # the settings that only decide what is written
 
 
 class FreshStart:
-    def __init__(self, flags: dict[str, Any], word_list: str | None) -> None:
-        self.settings = Settings.from_flags(flags)
-        self.selection = Selection(
-            self.settings.min_count,
-            self.settings.max_vocab or None,
-            read_vocabulary(word_list) if word_list else None,
-        )
+    def __init__(self, flags: Flags, word_list: str | None) -> None:
+        self._flags = flags
+        settings = self.settings_for(AMPLE_WORDS)
+        listed = read_vocabulary(word_list) if word_list else None
+        if listed and "min_count" in flags:
+            warn("-min-count does not apply, because -read-vocab chooses the words")
+        self.selection = Selection(settings.min_count, settings.max_vocab or None, listed)
 
-    def fill(self, model: Model, vocabulary: Vocabulary, fresh: Progress) -> Progress:
-        """Sets the weights, and says where in the schedule they stand."""
-        model.randomize(self.settings.seed)
+    def settings_for(self, words: int) -> Settings:
+        """For a corpus of so many words. Those that decide how it is read do not depend on it."""
+        return Settings.from_flags(self._flags, words)
+
+    def history(self, vocabulary: Vocabulary) -> History:
+        return History(vocabulary.counts, np.zeros(len(vocabulary), np.int64))
+
+    def fill(self, model: Model, history: History, fresh: Progress) -> Progress:
+        """Puts old weights in place of the random ones, and says where in the schedule they are."""
         return fresh
 
 
-class OldVectors(FreshStart):
-    """The old words keep their order, and the corpus's new words follow them."""
-
-    def __init__(self, path: str, flags: dict[str, Any], word_list: str | None) -> None:
-        self._checkpoint = load_checkpoint(path) if is_checkpoint(path) else None
-        if self._checkpoint:
-            words, size = self._checkpoint.words, self._checkpoint.settings.size
-        else:
-            self._vectors = open_vectors(path)
-            words, size = _writable(path, list(self._vectors.words)), self._vectors.size
-        if flags.get("size", size) != size:
-            raise UserError(f"-size {flags['size']} conflicts with {path}, whose size is {size}")
-        super().__init__(flags | {"size": size}, word_list)
-        self.selection = replace(self.selection, known=words)
-
-    def fill(self, model: Model, vocabulary: Vocabulary, fresh: Progress) -> Progress:
-        model.randomize(self.settings.seed)
-        words = self.selection.known
-        ids = np.array([vocabulary.words.find(word) for word in words])
-        has_outputs = False
-        if self._checkpoint:
-            old = Layout.of(len(words), self._checkpoint.settings)
-            model.inputs[ids] = self._checkpoint.values[: old.words]
-            if self.settings.has_output_vectors and self._checkpoint.settings.has_output_vectors:
-                model.outputs[ids] = self._checkpoint.values[old.first_output : old.first_node]
-                has_outputs = not self.settings.hs  # a tree belongs to the counts it came from
-        else:
-            for word, row in zip(words, ids.tolist(), strict=True):
-                model.inputs[row] = self._vectors.vector(self._vectors.find(word))
-                if not np.isfinite(model.inputs[row]).all():
-                    raise UserError(
-                        f"{self._vectors.name}: the vector of {quoted(word)} holds NaN or "
-                        "infinity; leave it out with word2vec convert --words"
-                    )
-        # Errors from output rows that know nothing yet would wreck the old vectors.
-        warm_up = not has_outputs and not self.settings.freeze
-        return replace(fresh, epoch=0 if warm_up else 1, old_words=int(ids.max()) + 1)
-
-
-def _writable(path: str, words: list[bytes]) -> list[bytes]:
-    kept = [word for word in words if word and len(word.translate(None, b" \t\r\n")) == len(word)]
-    if not kept:
-        raise UserError(f"{path} has no word that a corpus could hold")
-    if len(kept) < len(words):
-        warn(f"{path}: left out {len(words) - len(kept):,} words that hold spaces")
-    return kept
-
-
-def _shown(value: object) -> object:
-    return int(value) if isinstance(value, bool) else value
+def in_the_old_space(flags: Flags, old: Flags, path: str) -> Flags:
+    """Old vectors come out as they went in, and new ones must be comparable with them."""
+    for name in VIEW:
+        if flags.get(name, old[name]) != old[name]:
+            warn(f"{spelled(name, flags[name])} does not apply: vectors keep the space of {path}")
+    return flags | {name: old[name] for name in VIEW}
 
 
 class Resumption(FreshStart):
-    def __init__(self, path: str, flags: dict[str, Any]) -> None:
+    def __init__(self, path: str, flags: Flags) -> None:
         self._path, self._checkpoint = path, load_checkpoint(path)
         saved = asdict(self._checkpoint.settings)
+        if self._checkpoint.progress.old_words:
+            flags = in_the_old_space(flags, saved, path)
         # These may change: they play no part in what has been learned.
-        free = ["vectors", "center"] + ["threads"] * (not saved["deterministic"])
+        free = [*VIEW] + ["threads"] * (not saved["deterministic"])
         for name, value in flags.items():
             if name not in free and value != saved[name]:
                 raise UserError(
-                    f"{flag(name)} {_shown(value)} conflicts with {path}, which was trained with "
-                    f"{flag(name)} {_shown(saved[name])}; drop the flag, or use -init to start anew"
+                    f"{spelled(name, value)} conflicts with {path}, which was trained with "
+                    f"{spelled(name, saved[name])}; drop the flag, or use -init to start anew"
                 )
         if "threads" in free:
             del saved["threads"]
-        self.settings = Settings.from_flags(saved | flags)
+        self._flags = saved | flags
         self.selection = Selection(listed=self._checkpoint.words)
 
-    def fill(self, model: Model, vocabulary: Vocabulary, fresh: Progress) -> Progress:
+    def history(self, vocabulary: Vocabulary) -> History:
+        return replace(self._checkpoint.history, counts=vocabulary.counts)
+
+    def fill(self, model: Model, history: History, fresh: Progress) -> Progress:
         saved = self._checkpoint.progress
         if saved.ranks != fresh.ranks:
             raise UserError(f"{self._path} was trained on {saved.ranks} MPI ranks; use as many")

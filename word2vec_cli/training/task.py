@@ -9,17 +9,22 @@ from numpy.typing import NDArray
 
 from word2vec_cli._kernels import TILE_INPUTS
 from word2vec_cli.training._tables import alias_table, huffman_paths
+from word2vec_cli.training.corpus import SCAN_TOKENS, Lines
 from word2vec_cli.training.model import Layout
 from word2vec_cli.training.settings import Settings
 
 ALWAYS = 1 << 31  # the threshold of a word that subsampling never drops
+LEAST_THRESHOLD = 2  # occurrences; a word with up to 5 is then always kept
 
 
 def survival(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
-    """The chance that a word survives subsampling: sqrt(t / c) + t / c, t = sample * sum(c)."""
+    """The chance that a word survives subsampling: sqrt(t / c) + t / c, t = sample * sum(c).
+
+    On a page or two of text, t has a floor, or most words would never be trained at all.
+    """
     if sample == 0:
         return np.ones(len(counts))
-    ratio = sample * counts.sum() / np.maximum(counts, 1)
+    ratio = max(sample * counts.sum(), LEAST_THRESHOLD) / np.maximum(counts, 1)
     return np.asarray(np.minimum(np.sqrt(ratio) + ratio, 1))
 
 
@@ -43,6 +48,10 @@ class Task:
     touch_rates: NDArray[np.float64]  # by row: expected uses for each token of the corpus
     context_words: float  # in an average window
     outputs_per_word: float
+    repeats: float  # how many times a word stands among its neighbours; at least 1
+    merge_runs: bool
+    kept_share: float  # of the tokens, after subsampling
+    is_old: NDArray[np.uint8]  # by word: whether its vector came from -init
 
     @classmethod
     def build(
@@ -51,9 +60,8 @@ class Task:
         counts: NDArray[np.int64],
         ids: NDArray[np.uint32],
         tokens: int,
-        line_length: float,
+        lines: Lines,
     ) -> "Task":
-        """`line_length` is the length of the line that an average word is in."""
         layout = Layout.of(len(counts), settings)
         survives = survival(counts, settings.sample)
         keep = np.concatenate([[ALWAYS], np.ceil(survives[1:] * ALWAYS)]).astype(np.uint32)
@@ -63,10 +71,11 @@ class Task:
         starts, nodes, turns = huffman_paths(predicted * settings.hs)
 
         span = 2 * settings.radius if settings.full_windows else settings.radius + 1
-        context_words = max(1, min(span, line_length - 1))
+        context_words = max(1, min(span, lines.typical - 1))
         groups = 1 if settings.cbow else -(-context_words // TILE_INPUTS)
         centres = predicted * survives / tokens
-        rates = [centres]
+        # A sampled context is loaded, and so touched, once for each centre that it serves.
+        rates = [centres * (1 if settings.window else 1 + context_words)]
         if settings.has_output_vectors:
             rates.append(centres + noise * settings.negative * groups * centres.sum())
         if settings.hs:
@@ -85,9 +94,25 @@ class Task:
             path_turns=turns,
             touch_rates=touch_rates,
             context_words=context_words,
+            repeats=lines.repeats,
+            merge_runs=lines.merge_runs,
+            kept_share=float(centres.sum()),
+            is_old=np.zeros(layout.words, np.uint8),
             outputs_per_word=bool(settings.negative) * (1 + settings.negative)
             + float(centres @ np.diff(starts) / centres.sum()),
         )
+
+    @cached_property
+    def line_ends(self) -> NDArray[np.int64]:
+        """For -window 0: where each line of `ids` ends, after an end at -1."""
+        firsts = range(0, len(self.ids) if self.settings.window == 0 else 0, SCAN_TOKENS)
+        ends = (np.flatnonzero(self.ids[at : at + SCAN_TOKENS] == 0) + at for at in firsts)
+        return np.concatenate([[-1], *ends, [len(self.ids)]])
+
+    def most_words_loaded(self, tokens: int) -> int:
+        """For the windows of a chunk of so many tokens."""
+        context = 2 * self.settings.radius
+        return tokens + context * (1 if self.settings.window else tokens)
 
     @cached_property
     def longest_path(self) -> int:

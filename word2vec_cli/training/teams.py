@@ -48,11 +48,13 @@ class Team(ABC):
 
 
 class ThreadTeam(Team):
+    copy_all = False
+
     def __init__(
-        self, task: Task, model: Model, schedule: Schedule, copy_all: bool, count_all: bool = False
+        self, task: Task, model: Model, schedule: Schedule, count_all: bool = False
     ) -> None:
         tuning = Tuning.of(task, schedule)
-        sharing = Sharing.of(task, schedule, tuning, copy_all, count_all)
+        sharing = Sharing.of(task, schedule, tuning, self.copy_all, count_all)
         self.schedule, self.length = schedule, schedule.chunks
         self.step = schedule.turn_chunks * schedule.late_turns * schedule.workers
         self.threads = Threads(min(schedule.workers, usable_cpus()))
@@ -88,11 +90,10 @@ class Hogwild(ThreadTeam):
 
 
 class LockStep(ThreadTeam):
-    """Workers all start a round from the same rows, and merge in a fixed order.
+    """Workers all start a round from the same rows, copy every row that they touch, and merge in
+    a fixed order. So no result depends on timing."""
 
-    With `copy_all`, no result depends on timing. Without it, this is Hogwild as a machine with a
-    core for every worker would run it, which is how that case is tested on a small one.
-    """
+    copy_all = True
 
     def _merge_parts(self) -> int:
         return self.threads.count

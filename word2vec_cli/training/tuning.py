@@ -31,7 +31,7 @@ class Tuning(NamedTuple):
         shares = task.touch_rates[: task.layout.words]
         repeats = task.context_words * float(shares @ shares / shares.sum() ** 2)
         streams = batch_tiles = 1
-        if settings.cbow and repeats <= MAX_REPEATS:
+        if settings.cbow and max(repeats, task.repeats - 1) <= MAX_REPEATS:
             own_scores = 1 + task.longest_path
             streams = min(TREE_STREAMS if settings.hs else STREAMS, BATCH_SCORES // own_scores)
             batch_tiles = BATCH_SCORES
