@@ -57,7 +57,7 @@ text8: build $(OUT)/text8.zip $(OUT)/questions-words.txt
 	$(BIN)/word2vec accuracy $(OUT)/text8.bin 30000 --format table < $(OUT)/questions-words.txt
 
 test: build .venv/extra-test
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q --numprocesses auto
 
 lint: .venv/extra-lint
 	$(BIN)/ruff check .

@@ -23,7 +23,7 @@ extensions = [
         [str(source), *(f"csrc/{name}" for name in C_SOURCES.get(source.stem, []))],
         include_dirs=["csrc"],
         depends=sorted(map(str, Path("csrc").glob("*.h"))),
-        extra_compile_args=["-O1", "-g"] if CHECKED else FLAGS,
+        extra_compile_args=["-O1", "-g", "-DWORD2VEC_CHECKED"] if CHECKED else FLAGS,
     )
     for source in sorted(Path("word2vec_cli").rglob("*.pyx"))
 ]
@@ -40,6 +40,7 @@ setup(
             "initializedcheck": False,
             "cdivision": True,
             "auto_pickle": False,
+            "freethreading_compatible": True,
         },
     )
 )

@@ -25,17 +25,27 @@ static int is_digit(char byte) {
 
 static const char *after_name(const char *text, const char *name) {
     for (; *name; text++, name++)
-        if ((*text | 0x20) != *name)
+        if (!*text || (*text | 0x20) != *name)
             return NULL;
     return text;
 }
 
+/* As C, Python and R write them, and Windows: "-nan(ind)", and "1.#QNAN0" from its "#" on. */
 static const char *parse_name(const char *text, int negative, float *value) {
-    const char *end = after_name(text, "nan");
-    *value = end ? NAN : negative ? -INFINITY : INFINITY;
-    if (!end)
-        end = after_name(text, "infinity");
-    return end ? end : after_name(text, "inf");
+    static const char *const names[] = {"infinity", "inf",  "nan(ind)", "nan(snan)",
+                                        "nan",      "qnan", "snan",     "ind"};
+    const int after_hash = *text == '#';
+    for (int i = 0; i < (after_hash ? 8 : 5); i++) {
+        const char *end = after_name(text + after_hash, names[i]);
+        if (!end)
+            continue;
+        *value = i > 1 ? NAN : negative ? -INFINITY : INFINITY;
+        while (after_hash && *end == '0')
+            end++;
+        return end;
+    }
+    *value = NAN;
+    return text[0] == 'N' && text[1] == 'A' ? text + 2 : NULL;
 }
 
 const char *w2v_parse_float(const char *text, float *value) {
@@ -43,7 +53,7 @@ const char *w2v_parse_float(const char *text, float *value) {
     const int negative = *text == '-';
     text += negative | (*text == '+');
     if (!is_digit(*text) && !(*text == '.' && is_digit(text[1])))
-        return parse_name(text, negative, value);
+        return *text == '#' ? NULL : parse_name(text, negative, value);
 
     uint64_t digits = 0;
     int64_t exponent = 0;
@@ -61,6 +71,8 @@ const char *w2v_parse_float(const char *text, float *value) {
             }
         }
     }
+    if (*text == '#' && text[-1] == '.')
+        return parse_name(text, negative, value);
     if ((*text | 0x20) == 'e') {
         const int downwards = *++text == '-';
         text += downwards | (*text == '+');

@@ -2,6 +2,9 @@
 
 from typing import TypeVar
 
+from word2vec_cli.limits import MAX_THREADS
+from word2vec_cli.machine import usable_cpus
+
 Value = TypeVar("Value")
 
 
@@ -21,6 +24,11 @@ class Cluster:
     def share(self, value: Value) -> list[Value]:
         """Every rank's value, on every rank."""
         return self.broadcast(self.gather(value))
+
+    def claim_cpus(self, wanted: int | None) -> int:
+        """How many threads to run. More than there are CPUs would only take turns, and hold stale
+        rows while they wait."""
+        return min(wanted or MAX_THREADS, usable_cpus())
 
     def ranks_on_this_machine(self) -> int:
         return 1

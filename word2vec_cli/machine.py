@@ -2,6 +2,7 @@
 
 import os
 import resource
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -15,6 +16,8 @@ Result = TypeVar("Result")
 
 # Reading and writing are serial, so more threads than this only wait for them.
 MAX_IO_THREADS = 16
+# They end a command, after it has saved any checkpoint. MPI launchers pass on the last untouched.
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
 
 
 def _cgroup_values(controller: str, *names: str) -> Iterator[list[int]]:
@@ -46,8 +49,8 @@ def usable_cpus() -> int:
     return min([cpus or 1, *(-(-quota // period) for quota, period in quotas)])
 
 
-def io_threads(wanted: int = MAX_IO_THREADS) -> int:
-    return min(wanted, usable_cpus(), MAX_IO_THREADS)
+def io_threads(wanted: int | None = None) -> int:
+    return min(wanted or MAX_IO_THREADS, usable_cpus(), MAX_IO_THREADS)
 
 
 @cache

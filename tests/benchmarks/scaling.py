@@ -84,7 +84,7 @@ def apart(inputs, seconds=25):
     for mode, objective in OBJECTIVES.items():
         task, _ = make_task(text, min_count=5, threads=THREADS, **objective)
         model, schedule, times = Model(task.layout), Schedule.of(task, THREADS), ([], [])
-        model.randomize(1)
+        model.randomize(1, task.start_length)
         deadline, rates = time.monotonic() + seconds, (task.settings.alpha / 2,) * 2
         with closing(Hogwild(task, model, schedule)) as team:
             while time.monotonic() < deadline:

@@ -176,3 +176,23 @@ def test_help_and_queries_do_not_load_numpy(small, arguments):
         "-X", "importtime", "-m", "word2vec_cli", *arguments, program=sys.executable
     ).errors
     assert "click" in imports and "numpy" not in imports
+
+
+@pytest.mark.parametrize(
+    ("stored", "asked", "hint"),
+    [
+        (b"cat_NOUN", "cat", "did you mean 'cat_NOUN'"),
+        ("e\u0301leve\u0301".encode(), "élevé", "did you mean 'e\u0301leve\u0301'"),
+        ("猫头鹰".encode("gbk"), "猫头鹰", "not UTF-8"),
+    ],
+)
+def test_a_word_stored_in_another_form_is_pointed_out(stored, asked, hint):
+    assert hint in run("distance", saved("v", stored + b" 1 2\nb 2 1\n"), asked, status=1).errors
+
+
+@pytest.mark.parametrize("command", ["distance", "vector", "similarity"])
+def test_a_vocabulary_is_not_taken_for_sums(command):
+    path = saved("v", b"route 1 2\n66 2 1\ncat 1 1\ndog 0 1\n")
+    for listed in (b"cat 66\ndog 50\nroute 7\n", b"</s> 66\n", b"  66 cat\n 50 dog\n 7 route\n"):
+        assert "counts" in refusal(command, path, stdin=listed)
+    assert run(command, path, stdin=b"route 66\ncat 66\ndog 66\n").stdout

@@ -17,9 +17,9 @@ from support import DEMO, WORD2VEC, flags, parse_binary, refusal, run, saved, tr
 from xopen import xopen
 
 from word2vec_cli.corpus.encode import Encoder
+from word2vec_cli.corpus.source import text_blocks
 from word2vec_cli.corpus.vocabulary import Selection
-from word2vec_cli.files.streams import Content
-from word2vec_cli.files.text import text_blocks
+from word2vec_cli.files.content import Content
 
 TEXT = DEMO.read_bytes()
 clean = cache(train)
@@ -61,6 +61,7 @@ SAVED_AS = {
     "xz": lzma.compress,
     "zstd": zstd,
     "zip": zipped,
+    "tar": lambda _: tarred(),
 }
 
 
@@ -128,7 +129,7 @@ def test_odd_bytes_and_long_words_are_kept_and_overlong_ones_counted():
     result = run("-train", corpus, "-output", "-", "-binary", 1, "-sample", 0)
     assert list(parse_binary(result.stdout)) == [b"</s>", *odd]
     assert (
-        result.errors.count("warning") == 1
+        result.errors.count("skipped") == 1
         and "skipped 10 words longer than 1,000" in result.errors
     )
 
@@ -148,8 +149,6 @@ def test_odd_bytes_and_long_words_are_kept_and_overlong_ones_counted():
         (gzip.compress(TEXT)[:9000], "cut short"),
         (lzma.compress(TEXT)[:9000], "cut short"),
         (b"\x1f\x8b" + TEXT, "damaged"),
-        (zipped(TEXT, TEXT), "zip of 2 files"),
-        (tarred(), "tar archive"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -160,11 +159,6 @@ def test_what_cannot_be_trained_is_named(data, expected):
 
 def test_a_vector_file_is_not_a_corpus(demo_vectors):
     assert "not text" in refusal("-train", demo_vectors, "-output", "v")
-
-
-def test_a_whole_line_window_has_a_limit():
-    corpus = saved("c.txt", b"a b\n" * 9 + b"a b " * 501)
-    assert "one has 1,002" in refusal("-train", corpus, "-output", "v", "-window", 0)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import DEMO, ROOT, run, saved, train
+from support import DEMO, ROOT, refusal, run, saved, train
 
 from word2vec_cli.corpus._tokenize import tokenize_block
 
@@ -33,7 +33,7 @@ def test_the_documented_examples():
         ("\u0645\u06cc\u200c\u0631\u0648\u0645", "\u0645\u06cc\u200c\u0631\u0648\u0645"),
         ("ok\u2764\ufe0f\U0001f44d\U0001f3fd", "ok \u2764\ufe0f \U0001f44d\U0001f3fd"),
         ("a\r\n\r\nb \rc", "a\n\nb\nc"),
-        ("İ", "i\u0307"),
+        ("İ", "i"),
     ],
 )
 def test_spaces_marks_and_line_ends(text, expected):
@@ -72,3 +72,18 @@ def test_a_line_longer_than_a_block():
 def test_the_flag_does_what_the_command_does():
     raw = saved("raw.txt", DEMO.read_bytes().title().replace(b"\n", b".\n"))
     assert train(raw, tokenize=1) == train("-", stdin=run("tokenize", raw).stdout) != train(raw)
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("丄 丂 們 說 話", "gbk"), ("アイス テスト 表示", "shift_jis"), ("許功蓋 的書", "big5")],
+)
+def test_encodings_that_it_would_damage_are_refused(text, encoding):
+    data = f"{text}\n".encode(encoding) * 5
+    assert "not UTF-8" in refusal("tokenize", stdin=data)
+    assert "not UTF-8" in refusal("tokenize", stdin=DEMO.read_bytes() + data * 2000)
+
+
+def test_latin_1_passes():
+    text = "Déjà été à côté de la forêt, le garçon était fatigué.\n".encode("latin-1") * 20
+    assert run("tokenize", stdin=text).stdout.split()[:2] == [b"d\xe9j\xe0", b"\xe9t\xe9"]

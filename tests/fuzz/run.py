@@ -18,11 +18,14 @@ import atheris
 with atheris.instrument_imports(include=["word2vec_cli"]):
     from word2vec_cli.corpus import phrases
     from word2vec_cli.corpus._tokenize import tokenize_block
+    from word2vec_cli.corpus.source import Source
     from word2vec_cli.errors import UserError
-    from word2vec_cli.query.accuracy import read_pairs, read_questions
+    from word2vec_cli.query.question_files import read_pairs, read_questions
     from word2vec_cli.training.checkpoint import load_checkpoint
+    from word2vec_cli.vectors.formats import FORMATS
+    from word2vec_cli.vectors.formats.text import AS_THE_ORIGINAL
     from word2vec_cli.vectors.read import open_vectors
-    from word2vec_cli.vectors.write import ORIGINAL_TEXT, STYLES, write_vectors
+    from word2vec_cli.vectors.write import write_vectors
 
 TESTS = Path(__file__).resolve().parents[1]
 FINDINGS = TESTS.parent / "build/findings"
@@ -35,7 +38,7 @@ def text(path, data):
     for reader in (read_pairs, read_questions, phrases.read_phrase_list):
         with suppress(UserError):
             reader(path)
-    encoded, joined = phrases.encode_text([path], 1, False), io.BytesIO()
+    encoded, joined = phrases.encode_text(Source([path]), 1, False), io.BytesIO()
     phrases.write_joined(encoded, phrases.find_phrases(encoded, 1, 0, 1), joined)
     words = b"".join(encoded.words[i] for i in encoded.ids if i)
     assert joined.getvalue().translate(None, b"_ \n") == words.replace(b"_", b"")
@@ -48,7 +51,7 @@ def vectors(path, data):
         load_checkpoint(path)
         return
     loaded = open_vectors(path)
-    for style in (ORIGINAL_TEXT, STYLES["text"], STYLES["binary"]):
+    for style in (AS_THE_ORIGINAL, FORMATS["text"], FORMATS["binary"]):
         write_vectors(loaded, os.devnull, style)
 
 
@@ -65,7 +68,7 @@ SEEDS = {
         gzip.compress(b"2 3\na " + ROW + b"bb " + ROW),
         b"3 2\r\na 1e-05 +.5\r\n. . . nan -inf\nlong_word_of_many_bytes 123456789012345678901 2\n",
         b"a\t0.25\t-3\nb 1E+38 1e-45\n",
-        (TESTS / "training/version1.checkpoint").read_bytes()[:-4],
+        (TESTS / "released/version1.checkpoint").read_bytes()[:-4],
     ],
 }
 TARGETS = {target.__name__: target for target in SEEDS}

@@ -73,3 +73,50 @@ def test_bad_lines_are_named():
     )
     assert "no questions" in refusal("accuracy", path)
     assert "line 2" in refusal("accuracy", path, "--pairs", saved("p", b"a b 1\na b high\n"))
+
+
+PAIRS = [("man", "king", 5.5), ("man", "woman", 1), ("queen", "rare", 9)]
+
+
+@pytest.mark.parametrize(
+    ("heading", "layout"),
+    [
+        (
+            "word1\tword2\tPOS\tSimLex999\tconc(w1)\tSD(SimLex)\n",
+            "{a}\t{b}\tN\t{score}\t{other}\t1",
+        ),
+        ("", "{a}\t{b}\tV\t{score}\tNONE"),
+        (",word1,word2,score\n", "{index},{a},{b},{score}"),
+        ("Word 1,Word 2,Human (mean),1,2\n", "{a},{b},{score},{other},3"),
+        ("a;b;frequency;similarity\n", "{a};{b};{other};{score}"),
+        ("", "{score} {a} {b}"),
+    ],
+)
+def test_pairs_among_other_columns(heading, layout):
+    rows = (
+        layout.format(a=a, b=b, score=s, other=10 - s, index=i) for i, (a, b, s) in enumerate(PAIRS)
+    )
+    path = saved("p", (heading + "\n".join(rows)).encode())
+    [score] = report(saved("v", VECTORS), "--pairs", path)["pairs"]
+    assert (score["seen"], score["total"], score["spearman"]) == (3, 3, pytest.approx(1))
+
+
+@pytest.mark.parametrize("separator", [b",", b";", b"\t", b'","'])
+def test_questions_as_a_table(separator):
+    quote = separator[:1] * (len(separator) > 1)
+    rows = (b"word1 word2 word3 word4", b"man king woman queen", b"man king woman rare")
+    table = b"".join(quote + row.replace(b" ", separator) + quote + b"\n" for row in rows)
+    result = report(saved("v", VECTORS), stdin=table)
+    assert (result["accuracy"], result["total"]) == (0.5, 2)
+
+
+def test_sections_are_not_called_semantic_unless_some_are_syntactic():
+    asked = ASKED.replace(b"gram-x", b"plurals")
+    assert report(saved("v", VECTORS), stdin=asked)["semantic"] is None
+    assert run("accuracy", "v", stdin=asked).stdout.split()[::4][:2] == [b"royal", b"plurals"]
+    assert b"semantic" not in run("accuracy", "v", stdin=asked).stdout
+
+
+def test_a_turkish_capital_is_folded():
+    pairs = saved("p", "İzmir a 1\n".encode())
+    assert report(saved("v", b"izmir 1.0 0\na 1.0 1\n"), "--pairs", pairs)["pairs"][0]["seen"] == 1

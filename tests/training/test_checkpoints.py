@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from support import (
     DEMO,
+    ROOT,
     WORD2VEC,
     flags,
     parse_binary,
@@ -23,7 +24,7 @@ from support import (
 
 from word2vec_cli.training.checkpoint import load_checkpoint
 
-VERSION_1 = Path(__file__).with_name("version1.checkpoint")
+VERSION_1 = ROOT / "tests/released/version1.checkpoint"
 VERSION_1_TEXT = b"a b c a b\nc a b d\nd a c b\n" * 3
 
 
@@ -40,7 +41,7 @@ def long_run(**more):
 @pytest.mark.parametrize(
     "more", [{}, {"deterministic": 1, "threads": 4, "hs": 1, "iter": 5}], ids=str
 )
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGHUP])
 def test_a_stopped_and_resumed_run_gives_the_bytes_of_an_unbroken_one(more, number):
     command = long_run(**more)
     run(*command)
@@ -63,8 +64,6 @@ def test_a_stopped_and_resumed_run_gives_the_bytes_of_an_unbroken_one(more, numb
         "v",
         "-binary",
         1,
-        "-threads",
-        more.get("threads", 1),
     )
     assert Path("v").read_bytes() == unbroken
 
@@ -120,8 +119,22 @@ def test_damage_anywhere_is_detected():
 
 def test_a_version_1_checkpoint_still_resumes():
     checkpoint = load_checkpoint(str(VERSION_1))
-    assert checkpoint.words == [b"</s>", b"a", b"b", b"c", b"d"]
+    assert list(checkpoint.words) == [b"</s>", b"a", b"b", b"c", b"d"]
     result = run(
         "-train", "-", "-resume", VERSION_1, "-output", "-", "-binary", 1, stdin=VERSION_1_TEXT
     )
     assert np.array_equal(list(parse_binary(result.stdout).values()), checkpoint.values[:5])
+
+
+def test_a_resumed_run_writes_what_was_asked_for():
+    classes = train(checkpoint="state", classes=3)
+    assert run("-train", DEMO, "-resume", "state", "-output", "-").stdout == classes
+    assert run("-train", DEMO, *flags(resume="state", output="-", classes=0)).stdout.startswith(
+        b"211 16"
+    )
+
+
+def test_threads_are_stored_only_if_they_were_given():
+    run("-train", DEMO, *flags(checkpoint="free", iter=1))
+    train(checkpoint="given", threads=3)
+    assert [load_checkpoint(name).settings.threads for name in ("free", "given")] == [None, 3]

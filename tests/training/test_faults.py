@@ -60,7 +60,8 @@ def old_output(monkeypatch):
         ("-epochs 3", "did you mean -iter?"),
         ("-ouput x", "did you mean -output?"),
         ("-size big", "not a valid integer"),
-        ("-cbow 2", "not 0 or 1"),
+        ("-cbow yes", "not 0 or 1"),
+        ("-log " + "x" * 256, "name too long"),
         ("-size", "needs a value"),
         ("-log -size 3", "needs a value"),
         ("-softmax 1 -hs 1", "takes the place"),
@@ -157,8 +158,10 @@ def test_running_out_of_room_leaves_the_old_file(old_output, most, named):
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
 @pytest.mark.parametrize("flag", ["-output", "-save-vocab"])
-def test_a_full_disk_is_named(flag):
-    assert "No space left" in refusal("-train", DEMO, flag, "/dev/full")
+def test_a_full_disk_is_named(flag, tmp_path):
+    assert "No space left" in refusal(
+        "-train", DEMO, flag, "/dev/full", env={"TMPDIR": str(tmp_path)}
+    )
 
 
 @pytest.mark.parametrize("number", SIGNALS)

@@ -17,7 +17,7 @@ from word2vec_cli.training.teams import Hogwild, LockStep
 
 def after_a_stretch(task, schedule, end, rate=0.02, copy_all=False):
     model = Model(task.layout)
-    model.randomize(1)
+    model.randomize(1, task.start_length)
     with closing((LockStep if copy_all else Hogwild)(task, model, schedule)) as team:
         team.train(schedule.epoch([1], (rate, rate), False), 0, end)
     return model

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from gensim.models import KeyedVectors
-from support import binary_file, parse_binary, refusal, run, saved, train
+from support import ROOT, binary_file, parse_binary, refusal, run, saved, train
 
 from word2vec_cli._table import WordTable
-from word2vec_cli.training.results import save_vectors
+from word2vec_cli.training.outputs import save_vectors
 
 
 def awkward_floats():
@@ -53,7 +53,7 @@ def test_short_numbers_stay_short():
 def test_trained_text_is_what_printf_writes():
     matrix = awkward_floats()
     words = [b"w%d" % i for i in range(len(matrix))]
-    save_vectors(WordTable(words), matrix, "out", binary=False)
+    save_vectors(WordTable(words), matrix, "out", is_binary=False)
     rows = (
         word + b" " + b"".join(b"%f " % x for x in row) + b"\n"
         for word, row in zip(words, matrix, strict=True)
@@ -74,7 +74,7 @@ def test_gensim_reads_our_files_and_we_read_its(binary):
 
 
 def test_shrinking_and_compressing():
-    source = saved("in", b"a 1\nb 2\nc 3\nd 4\n")
+    source = saved("in", b"a 1.0\nb 2.0\nc 3.0\nd 4.0\n")
     result = run(
         "convert",
         source,
@@ -87,7 +87,7 @@ def test_shrinking_and_compressing():
         "-",
         stdin=b"d\nc\na\n",
     )
-    assert gzip.decompress(Path("out.gz").read_bytes()) == b"2 1\na 1.0\nc 3.0\n"
+    assert gzip.decompress(Path("out.gz").read_bytes()) == b"2 1\nc 3.0\na 1.0\n"
     assert "have no vector, such as 'd'" in result.errors
 
 
@@ -104,4 +104,17 @@ def test_a_word_that_a_format_cannot_carry_is_named():
 def test_a_listed_word_may_look_like_a_word_and_a_count():
     source = saved("in", b"a 1 2\nroute 1 2\nroute 66 3 4\n")
     run("convert", source, "out", "--to", "npy", "--words", saved("list", b"route 66\na 12\n"))
-    assert Path("out.words").read_bytes() == b"a\nroute 66\n"
+    assert Path("out.words").read_bytes() == b"route 66\na\n"
+
+
+def test_a_blank_label_is_not_written_for_the_projector():
+    source = saved("in", "a 1 2\n\u00a0 3 4\n".encode())
+    assert "'\\xa0'" in refusal("convert", source, "out", "--to", "projector")
+    assert os.listdir() == ["in"]
+
+
+@pytest.mark.parametrize("style", ["binary", "text", "glove", "npy", "projector"])
+def test_files_that_a_release_wrote_still_open(style):
+    rows = [[0.5, -1.25, 3e-7], [1, 2, 4], [-0.1, 0, 12345.678], [0.25, 0.75, -2.5]]
+    result = run("convert", ROOT / f"tests/released/vectors.{style}", "-", "--to", "binary")
+    assert result.stdout == binary_file([b"cat", b'"', b"caf\xe9", b"7"], rows)

@@ -12,15 +12,14 @@ from word2vec_cli.cli.console import note, write
 from word2vec_cli.cli.formats import json_line, table, tsv
 from word2vec_cli.cli.parsing import FILE, Command
 from word2vec_cli.errors import UserError
-from word2vec_cli.files.streams import check_inputs
 from word2vec_cli.query.accuracy import (
     Examiner,
     PairScore,
     Section,
     Totals,
-    read_pairs,
-    read_questions,
+    has_kinds,
 )
+from word2vec_cli.query.question_files import read_pairs, read_questions
 from word2vec_cli.query.search import Searcher
 from word2vec_cli.vectors.read import open_vectors
 from word2vec_cli.words import printable
@@ -55,7 +54,7 @@ def accuracy(
         if os.isatty(0):
             raise UserError("give the questions on standard input, or with --questions or --pairs")
         questions = "-"
-    check_inputs([path, questions, *pairs])
+    queries.check_files(path, questions, *pairs)
     asked = None if questions is None else read_questions(questions)
     rated = [read_pairs(name) for name in pairs]
     vectors = open_vectors(path, min(filter(None, (threshold, limit)), default=None))
@@ -85,7 +84,8 @@ def _coverage(words: int, sections: Sequence[Section], scores: Sequence[PairScor
 
 def _with_totals(sections: Sequence[Section]) -> list[Section]:
     totals = Totals.of(sections)
-    return [*sections, totals.semantic, totals.syntactic, totals.overall] if sections else []
+    kinds = [totals.semantic, totals.syntactic] if has_kinds(sections) else []
+    return [*sections, *kinds, totals.overall] if sections else []
 
 
 def _number(value: float | None, layout: str) -> str:
@@ -116,7 +116,7 @@ def _json(words: int, sections: Sequence[Section], scores: Sequence[PairScore]) 
     return json_line(
         {
             "accuracy": overall.fraction,
-            "semantic": semantic.fraction,
+            "semantic": semantic.fraction if has_kinds(sections) else None,
             "syntactic": syntactic.fraction,
             "seen": overall.seen,
             "total": overall.total,

@@ -3,8 +3,10 @@
 import os
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 
+from word2vec_cli.files.mapped import check_watched
 from word2vec_cli.words import printable
 
 UNKNOWN_WORD = 1
@@ -20,10 +22,11 @@ class Interrupted(BaseException):
 
 
 def note(message: str) -> None:
-    """One line on standard error. Whatever the message quotes cannot drive the terminal."""
-    erase = "\r\x1b[K" if sys.stderr.isatty() else ""  # a progress bar may hold the line
-    sys.stderr.buffer.write(f"{erase}{printable(message)}\n".encode())
-    sys.stderr.buffer.flush()
+    """One line on standard error. Whatever the message quotes cannot drive the terminal, and a
+    line that cannot be written never stops the work."""
+    erase = "\r\x1b[K" if os.isatty(2) else ""  # a progress bar may hold the line
+    with suppress(OSError):
+        os.write(2, f"{erase}{printable(message)}\n".encode())
 
 
 def say(message: str) -> None:
@@ -31,6 +34,7 @@ def say(message: str) -> None:
 
 
 def write(data: bytes, flush: bool = True) -> None:
+    check_watched()
     sys.stdout.buffer.write(data)
     if flush:
         sys.stdout.buffer.flush()

@@ -10,12 +10,10 @@ from word2vec_cli.cli.console import BAD_INPUT, UNKNOWN_WORD, say, write
 from word2vec_cli.cli.formats import json_line, json_word, table, tsv, word_shower
 from word2vec_cli.cli.parsing import Command
 from word2vec_cli.errors import UserError
-from word2vec_cli.files.streams import check_inputs
 from word2vec_cli.query.lookup import Lookup
 from word2vec_cli.query.search import Searcher
 from word2vec_cli.vectors._format import format_rows
 from word2vec_cli.vectors.read import open_vectors
-from word2vec_cli.vectors.write import STYLES
 from word2vec_cli.words import quoted, to_bytes
 
 # Takes a query's words, and gives its output and its exit status.
@@ -31,7 +29,7 @@ def _run(
     style: str,
     line_is_one_word: bool = False,
 ) -> int:
-    check_inputs([path, None if words else "-"])
+    queries.check_files(path, None if words else "-")
     lookup = Lookup(Searcher(open_vectors(path, limit)))
     if words:
         output, status = respond(lookup, [to_bytes(word) for word in words], style)
@@ -77,7 +75,7 @@ def _values(lookup: Lookup, word: bytes) -> list[bytes] | None:
     if row < 0:
         say(lookup.unknown_message(word))
         return None
-    values = bytes(format_rows(lookup.vectors, array("q", [row]), STYLES["projector"]))
+    values = bytes(format_rows(lookup.vectors, array("q", [row]), False, "exact", b" ", b""))
     if b"n" in values:  # "nan" or "inf"
         say(f"the vector of {quoted(word)} holds NaN or infinity")
         return None
@@ -145,6 +143,7 @@ def info(path: str, limit: int | None, style: str) -> int:
     \b
       word2vec info vectors.bin
     """
+    queries.check_files(path)
     vectors = open_vectors(path, limit)
     facts = {
         "format": vectors.format,

@@ -15,6 +15,7 @@ from word2vec_cli import __version__
 from word2vec_cli.cli.console import BAD_INPUT, Interrupted, on_failure, say
 from word2vec_cli.cli.parsing import HELP_FLAGS, nearest_hint
 from word2vec_cli.errors import UserError
+from word2vec_cli.machine import STOP_SIGNALS
 
 # Each command's module, which is imported only when it is used: start-up is most of a query.
 COMMANDS = {
@@ -96,13 +97,15 @@ def _outcome(work: Callable[[], int | None]) -> int:
         return status
     except Interrupted as interrupted:
         status = 128 + interrupted.signal
+    except BrokenPipeError:
+        status = 128 + signal.SIGPIPE
     except (UserError, click.ClickException, MemoryError, OSError) as error:
         say(f"error: {_explain(error)}")
         status = BAD_INPUT
     except Exception:
         sys.excepthook(*sys.exc_info())  # a fault of ours, which must still end every MPI rank
         status = BAD_INPUT
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)  # a second one would cut the ending short
     for action in on_failure:
         action(status)
@@ -123,8 +126,7 @@ def _run(command: Callable[[], click.Command], name: str, *first: str) -> NoRetu
     # We start our own threads. OpenBLAS's would spin beside them, and vary the results.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     gc.set_threshold(100_000)  # results are many small objects, and none of them is in a cycle
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in STOP_SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _interrupt)
     for stream in ("stdin", "stdout", "stderr"):
@@ -133,7 +135,9 @@ def _run(command: Callable[[], click.Command], name: str, *first: str) -> NoRetu
     warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
     arguments = [*first, *sys.argv[1:]]
     status = _outcome(lambda: command().main(arguments, name, standalone_mode=False))
-    sys.stderr.flush()
+    if status == 128 + signal.SIGPIPE:  # as other tools in a pipeline end
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGPIPE)
     os._exit(status)  # threads may still be busy, and freeing a large model takes a while
 
 

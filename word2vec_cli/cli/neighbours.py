@@ -12,7 +12,6 @@ from word2vec_cli.cli.formats import json_line, json_word, word_shower
 from word2vec_cli.cli.parsing import FILE, LITERAL_WORDS, Command
 from word2vec_cli.errors import UserError
 from word2vec_cli.files.lines import read_word_list
-from word2vec_cli.files.streams import check_inputs
 from word2vec_cli.query.lookup import Answer, Lookup, Question, listed_rows
 from word2vec_cli.query.search import Searcher
 from word2vec_cli.query.terms import Term, analogy_terms, literal_terms, sum_terms
@@ -90,7 +89,7 @@ def _run(
     signed = [Term(to_bytes(word), 1) for word in positive]
     signed += [Term(to_bytes(word), -1) for word in negative]
     from_arguments = bool(words or signed)
-    check_inputs([path, among, None if from_arguments else "-"])
+    queries.check_files(path, among, None if from_arguments else "-")
     listed = read_word_list(among) if among else []
     vectors = open_vectors(path, limit)
     lookup = Lookup(Searcher(vectors, listed_rows(vectors, among, listed) if among else None))

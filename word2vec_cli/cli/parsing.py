@@ -1,11 +1,13 @@
 """Checks flags before Click sees them, because it would split a mistyped one into letters."""
 
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
 import click
 
+from word2vec_cli.cli.console import Interrupted
 from word2vec_cli.errors import UserError, warn
 
 HELP_FLAGS = ("-h", "-help", "--help")
@@ -47,6 +49,12 @@ class Command(click.Command):
         if not ctx.resilient_parsing:
             args = self._checked(ctx, deque(args))
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:  # which Click would turn into exit status 1
+            raise Interrupted(signal.SIGPIPE) from None
 
     def _checked(self, ctx: click.Context, rest: deque[str]) -> list[str]:
         options = {
@@ -119,13 +127,20 @@ class Switch(click.ParamType):  # type: ignore[type-arg,unused-ignore]
     def convert(
         self, value: object, param: click.Parameter | None, ctx: click.Context | None
     ) -> bool:
-        if value not in ("0", "1", False, True):
+        """As in the original, any whole number but 0 is on."""
+        try:
+            return bool(value if isinstance(value, bool) else int(str(value)))
+        except ValueError:
             self.fail(f"{value!r} is not 0 or 1", param, ctx)
-        return value in ("1", True)
 
 
 SWITCH = Switch()
 FILE = click.Path(readable=False, allow_dash=True)
+RECORDS = (
+    "-records",
+    click.Choice(["auto", "none"]),
+    "auto refuses JSON lines, CSV and the like; none reads any file as text. [auto]",
+)
 
 
 def with_flags(flags: list[tuple[str, Any, str]]) -> Callable[[Any], Any]:

@@ -9,11 +9,12 @@ from word2vec_cli.cli import queries
 from word2vec_cli.cli.console import UNKNOWN_WORD, say
 from word2vec_cli.cli.parsing import FILE, Command
 from word2vec_cli.errors import UserError
-from word2vec_cli.files.output import check_outputs
+from word2vec_cli.files.preflight import check_outputs
 from word2vec_cli.limits import MAX_PLOT_WORDS
 from word2vec_cli.query.lookup import Lookup
 from word2vec_cli.query.search import Searcher
 from word2vec_cli.vectors.read import open_vectors
+from word2vec_cli.vectors.word_list import files_of
 from word2vec_cli.words import to_bytes
 
 
@@ -49,7 +50,7 @@ def plot(
         raise UserError(f"cannot draw {output}: its name must end in .png or .svg")
     if len(words) * (1 + top) + 2 * len(pair) > MAX_PLOT_WORDS:
         raise UserError(f"over {MAX_PLOT_WORDS} labels are not legible; lower --top or give fewer")
-    check_outputs([output], [path, log])
+    check_outputs([output], [*files_of(path), log])
     try:
         from word2vec_cli.query.plot import plot_loss, plot_words
     except ModuleNotFoundError:

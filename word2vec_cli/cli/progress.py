@@ -3,23 +3,24 @@
 import json
 import sys
 from contextlib import ExitStack
-from typing import IO, Any
+from threading import RLock
+from typing import Any
 
 from word2vec_cli.cli.console import note
 from word2vec_cli.corpus.vocabulary import Vocabulary
-from word2vec_cli.files.output import open_log
+from word2vec_cli.files.output import Log
 from word2vec_cli.training.checkpoint import Progress
 from word2vec_cli.training.epochs import EpochReport
-from word2vec_cli.training.job import Job
+from word2vec_cli.training.request import Request
 from word2vec_cli.training.settings import Settings
 from word2vec_cli.training.task import Task
 
 
 class TrainingReport(ExitStack):
-    def __init__(self, job: Job, level: int, log_path: str | None) -> None:
+    def __init__(self, request: Request, level: int, log_path: str | None) -> None:
         super().__init__()
-        self._job, self._level, self._log_path = job, level, log_path
-        self._log: IO[bytes] | None = None
+        self._request, self._level, self._log_path = request, level, log_path
+        self._log: Log | None = None
         self._bar: Any = None
         self._tokens = self._epochs = self._first_epoch = 0
         self.callback(self._close_bar)
@@ -32,6 +33,7 @@ class TrainingReport(ExitStack):
         if self._level > 1 and sys.stderr.isatty():
             from tqdm import tqdm
 
+            tqdm.set_lock(RLock())  # its own is a semaphore, which a quick exit would leak
             self._bar = tqdm(leave=False, unit_scale=True, dynamic_ncols=True, **options)
 
     def _close_bar(self) -> None:
@@ -48,34 +50,37 @@ class TrainingReport(ExitStack):
 
     def chose(self, vocabulary: Vocabulary, settings: Settings) -> None:
         self._close_bar()
-        job, flags = self._job, self._job.flags
-        trains = job.output or job.checkpoint
-        chosen = trains and not (job.resume or "iter" in flags) and settings.iter != Settings.iter
+        request, flags = self._request, self._request.flags
+        trains = request.trains
+        chosen = (
+            trains and not (request.resume or "iter" in flags) and settings.iter != Settings.iter
+        )
         self._note(
             f"Vocabulary: {len(vocabulary):,} words with </s>; "
             f"corpus: {vocabulary.corpus_words:,} words, {vocabulary.corpus_distinct:,} distinct"
             + f"; {settings.iter} epochs suit this much text (-iter {settings.iter})"
             * bool(chosen)
         )
-        if trains and ("preset" in flags or job.init):
+        if trains and ("preset" in flags or request.init):
             self._note(f"Settings: {settings.as_flags()}")
-        if not (trains or job.save_vocab):
+        if not (trains or request.save_vocab):
             self._note("Nothing was trained, because there is no -output")
 
     def training(self, task: Task, progress: Progress) -> None:
         self._tokens, self._epochs = task.tokens, task.settings.iter
         self._first_epoch = min(progress.epoch, 1)
-        if self._job.resume:
+        if self._request.resume:
             self._note(
                 f"Resuming after {max(progress.epochs_done, 0):.2f} of {self._epochs} epochs"
             )
         elif progress.old_words:
             added = task.layout.words - progress.old_words
             self._note(
-                f"Kept {progress.old_words:,} words of {self._job.init}, and added {added:,}"
+                f"Kept {progress.old_words:,} words of {self._request.init}, and added {added:,}"
             )
         if self._log_path:
-            self._log = self.enter_context(open_log(self._log_path, append=bool(self._job.resume)))
+            self._log = Log(self._log_path, append=bool(self._request.resume))
+            self.callback(self._log.close)
         self._open_bar(
             total=self._words_after(self._epochs),
             initial=self._words_after(progress.epochs_done),
@@ -96,10 +101,9 @@ class TrainingReport(ExitStack):
         self._note(f"{name}: loss {report.loss:.4f}, {report.words_per_second:,.0f} words/s")
         if self._log and report.epoch:
             self._log.write(json.dumps(report._asdict()).encode() + b"\n")
-            self._log.flush()
 
     def saved_on_signal(self) -> None:
-        self._note(f"Stopped; to go on, add: -resume {self._job.checkpoint}")
+        self._note(f"Stopped; to go on, add: -resume {self._request.checkpoint}")
 
     def exchanged(self, bytes_per_word: float) -> None:
         self._note(f"Each rank exchanged {bytes_per_word:.1f} bytes of rows per trained word")

@@ -11,9 +11,13 @@ from word2vec_cli.cli.console import on_terminal
 from word2vec_cli.cli.parsing import FILE
 from word2vec_cli.errors import UserError
 from word2vec_cli.files.lines import line_batches, split_lines
+from word2vec_cli.files.mapped import check_watched
+from word2vec_cli.files.preflight import check_outputs
 from word2vec_cli.query._spelling import starting_with
+from word2vec_cli.query.lookup import check_not_counts
 from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.read import open_vectors
+from word2vec_cli.vectors.word_list import files_of
 from word2vec_cli.words import to_bytes, to_text
 
 COMPLETIONS = 200
@@ -57,6 +61,10 @@ def format_option(*extra: str) -> Callable[[Callable[..., int]], Callable[..., i
     )
 
 
+def check_files(vectors: str, *other_inputs: str | None) -> None:
+    check_outputs(["-"], [*files_of(vectors), *other_inputs])
+
+
 def is_interactive() -> bool:
     return os.isatty(0) and on_terminal()
 
@@ -66,8 +74,14 @@ def query_lines(vectors: Vectors, prompt: str | None) -> Iterator[list[bytes]]:
     if prompt and is_interactive():
         from word2vec_cli.cli.prompt import prompted_lines
 
-        return prompted_lines(prompt, lambda prefix: completions(vectors, prefix))
+        yield from prompted_lines(prompt, lambda prefix: completions(vectors, prefix))
+        return
     if stat.S_ISREG(os.fstat(0).st_mode):
-        return line_batches("-")
-    # os.read gives whatever is waiting, as soon as there is anything.
-    return split_lines(iter(lambda: os.read(0, 1 << 16), b""), "standard input")
+        batches = line_batches("-")
+    else:  # os.read gives whatever is waiting, as soon as there is anything
+        batches = split_lines(iter(lambda: os.read(0, 1 << 16), b""), "standard input")
+    for number, lines in enumerate(batches):
+        check_watched()
+        if not number:
+            check_not_counts(vectors, lines)
+        yield lines

@@ -5,16 +5,19 @@ import math
 import click
 
 from word2vec_cli.cli.console import note
-from word2vec_cli.cli.parsing import FILE, SWITCH, Command, OriginalCommand, with_flags
+from word2vec_cli.cli.parsing import FILE, RECORDS, SWITCH, Command, OriginalCommand, with_flags
+from word2vec_cli.corpus.source import Source
 from word2vec_cli.errors import UserError
-from word2vec_cli.files.output import check_outputs, open_output
-from word2vec_cli.files.text import expand_folders
+from word2vec_cli.files.output import open_output
+from word2vec_cli.files.preflight import check_outputs
+from word2vec_cli.files.streams import expand_folders
 from word2vec_cli.limits import MAX_THREADS
 
 
 @click.command(cls=Command)
 @click.argument("files", nargs=-1, type=FILE)
-def tokenize(files: tuple[str, ...]) -> None:
+@click.option(RECORDS[0], type=RECORDS[1], help=RECORDS[2], default="auto")
+def tokenize(files: tuple[str, ...], records: str) -> None:
     """Lower-case text and split off its punctuation.
 
     Reads the files or folders, or else standard input, and writes to standard output.
@@ -27,7 +30,7 @@ def tokenize(files: tuple[str, ...]) -> None:
     paths = expand_folders(files or ["-"])
     check_outputs(["-"], paths)
     with open_output("-") as output:
-        write_tokens(paths, output)
+        write_tokens(Source(paths, records), output)
 
 
 @click.command(cls=OriginalCommand)
@@ -39,6 +42,7 @@ def tokenize(files: tuple[str, ...]) -> None:
         ("-save-phrases", FILE, "Write the phrases and their scores."),
         ("-read-phrases", FILE, "Join the listed phrases, in place of finding them."),
         ("-tokenize", SWITCH, "Lower-case the text and split off punctuation first. [0]"),
+        RECORDS,
         ("-threads", click.IntRange(1, MAX_THREADS), "Threads. [the CPUs available]"),
         ("-debug", int, "0 is silent. [2]"),
     ]
@@ -51,6 +55,7 @@ def phrase(
     save_phrases: str | None = None,
     read_phrases: str | None = None,
     tokenize: bool = False,
+    records: str = "auto",
     threads: int = MAX_THREADS,
     debug: int = 2,
 ) -> None:
@@ -71,7 +76,7 @@ def phrase(
     paths = expand_folders(train)
     check_outputs([output, save_phrases], [*paths, read_phrases])
     listed = None if read_phrases is None else phrases.read_phrase_list(read_phrases)
-    text = phrases.encode_text(paths, threads, tokenize)
+    text = phrases.encode_text(Source(paths, records), threads, tokenize)
     found = phrases.find_phrases(text, min_count, threshold, threads) if listed is None else listed
     if debug > 0:
         note(f"Phrases: {len(found):,}; distinct words: {len(text.words) - 1:,}")

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from word2vec_cli.cli.console import on_failure
-from word2vec_cli.cli.parsing import FILE, SWITCH, OriginalCommand, with_flags
+from word2vec_cli.cli.parsing import FILE, RECORDS, SWITCH, OriginalCommand, with_flags
 from word2vec_cli.errors import warn
 
 FLAGS: list[tuple[str, Any, str]] = [
@@ -31,6 +31,7 @@ FLAGS: list[tuple[str, Any, str]] = [
         "Flags that fit the corpus; one given beside it wins.",
     ),
     ("-tokenize", SWITCH, "Lower-case the text and split off punctuation first. [0]"),
+    RECORDS,
     ("-max-vocab", int, "Keep only this many of the most frequent words. [all]"),
     ("-seed", int, "With one thread, a seed always gives the same bytes. [1]"),
     ("-deterministic", SWITCH, "The same bytes on any number of cores; -threads is then 8. [0]"),
@@ -51,9 +52,7 @@ FLAGS: list[tuple[str, Any, str]] = [
 
 @click.command(cls=OriginalCommand)
 @with_flags(FLAGS)
-def train(
-    binary: bool | None = None, classes: int = 0, debug: int = 2, mpi: bool = False, **options: Any
-) -> None:
+def train(debug: int = 2, mpi: bool = False, **options: Any) -> None:
     """Learn word vectors from text.
 
     Every flag takes one dash or two.
@@ -64,30 +63,18 @@ def train(
     """
     from word2vec_cli.cli.progress import TrainingReport
     from word2vec_cli.cluster import Cluster
-    from word2vec_cli.query.classes import word_classes
-    from word2vec_cli.training.job import Job, run
     from word2vec_cli.training.mpi import MpiCluster
-    from word2vec_cli.training.results import save_classes, save_vectors
+    from word2vec_cli.training.request import Request
+    from word2vec_cli.training.run import run
     from word2vec_cli.training.settings import SETTING_NAMES
 
     flags = {name: options.pop(name) for name in SETTING_NAMES if name in options}
-    cluster = MpiCluster() if mpi else Cluster()
+    request, cluster = Request(flags=flags, **options), MpiCluster() if mpi else Cluster()
     on_failure.append(cluster.abort)
-    if isinstance(cluster, MpiCluster):
-        flags.setdefault("threads", cluster.cpus_per_rank())
-    job = Job(flags=flags, **options)
-    leader = cluster.rank == 0
-    if leader and binary is None and not classes and (job.output or "").endswith(".bin"):
-        warn(f"{job.output} will hold text, as in the original; add -binary 1 for binary")
-    report = TrainingReport(job, debug * leader, job.log if leader else None)
-    with report:
-        result = run(job, cluster, report)
-    if result and job.output and leader:
-        words, matrix = result.vocabulary.words, result.vectors
-        if classes:
-            found = word_classes(matrix, min(classes, len(words)), result.settings.threads)
-            save_classes(words, found, job.output)
-        else:
-            save_vectors(words, matrix, job.output, bool(binary))
+    leader, format_given = cluster.rank == 0, "binary" in options or flags.get("classes")
+    if leader and not format_given and (request.output or "").endswith(".bin"):
+        warn(f"{request.output} will hold text, as in the original; add -binary 1 for binary")
+    with TrainingReport(request, debug * leader, request.log if leader else None) as report:
+        run(request, cluster, report)
     if mpi:
         raise SystemExit  # MPI signs off in exit handlers, which our usual quick exit skips

@@ -6,6 +6,8 @@ from libc.string cimport memcpy
 
 from unicodedata import category
 
+from word2vec_cli.errors import UserError
+
 
 cdef extern from * nogil:
     """
@@ -18,7 +20,8 @@ cdef extern from * nogil:
 
 cdef enum Kind:
     UNSEEN
-    LETTER  # also digits, `_` and bytes that are not UTF-8
+    LETTER  # also digits and `_`
+    STRAY  # a byte that is not UTF-8, which counts as a letter
     MARK  # stays with whatever it follows
     APOSTROPHE
     SIGMA  # the capital, whose small form depends on its place in the word
@@ -34,6 +37,10 @@ cdef struct Character:
     char lowered[6]
     uint8_t length
     uint8_t kind
+
+cdef struct Strays:
+    size_t count
+    size_t foreign  # those that no Latin encoding would explain
 
 cdef union Entry:
     Character character
@@ -53,6 +60,8 @@ cdef Kind kind_of(str character):
     if character == "\N{GREEK CAPITAL LETTER SIGMA}":
         return SIGMA
     group = category(character)
+    if group == "Cs":
+        return STRAY
     if group[0] == "Z" or group == "Cc" or character in "\u200b\ufeff":
         return SPACE
     if group[0] == "M" or group == "Cf" or "\U0001f3fb" <= character <= "\U0001f3ff":
@@ -67,6 +76,8 @@ cdef uint64_t describe(uint32_t code) except 0 with gil:
     cdef bytes lowered = character.lower().encode("utf-8", "surrogateescape")
     if kind == APOSTROPHE:
         lowered = b"'"
+    elif character == "\N{LATIN CAPITAL LETTER I WITH DOT ABOVE}":
+        lowered = b"i"  # as in Turkish; Python adds a second dot
     entry.bits = 0
     memcpy(entry.character.lowered, <const char*>lowered, len(lowered))
     entry.character.length, entry.character.kind = len(lowered), kind
@@ -108,10 +119,21 @@ cdef inline int read(const uint8_t** cursor, Entry* entry) except -1 nogil:
 cdef inline int letter_follows(const uint8_t* cursor) except -1 nogil:
     cdef Entry entry
     read(&cursor, &entry)
-    return entry.character.kind == LETTER or entry.character.kind == SIGMA
+    return entry.character.kind in (LETTER, STRAY, SIGMA)
 
 
-cdef char* rewrite(const uint8_t* text, const uint8_t* end, char* out) except NULL nogil:
+cdef inline bint is_latin(const uint8_t* stray, bint has_before) noexcept nogil:
+    """An accented letter beside a plain one, or Windows' quotes, dashes and the like."""
+    cdef bint in_word = plain[stray[1]] or (has_before and plain[(stray - 1)[0]])
+    if stray[0] >= 0xC0:
+        return in_word
+    return stray[0] in b"\x85\x91\x92\x93\x94\x96\x97\xa0\xab\xbb"
+
+
+cdef char* rewrite(
+    const uint8_t* text, const uint8_t* end, char* out, Strays* strays
+) except NULL nogil:
+    cdef const uint8_t* start = text
     cdef Entry entry
     cdef uint8_t kind
     cdef bint joins
@@ -140,6 +162,10 @@ cdef char* rewrite(const uint8_t* text, const uint8_t* end, char* out) except NU
             continue
         if kind == APOSTROPHE:
             kind = LETTER if last == LETTER and letter_follows(text) else SYMBOL
+        elif kind == STRAY:
+            strays.count += 1
+            strays.foreign += not is_latin(text - 1, text - 1 > start)
+            kind = LETTER
         elif kind == SIGMA:
             if last == LETTER and not letter_follows(text):
                 memcpy(entry.character.lowered, b"\xcf\x82", 2)  # the final form
@@ -164,11 +190,18 @@ def tokenize_block(bytes text):
     result = PyBytes_FromStringAndSize(NULL, 2 * len(text) + 2 * sizeof(Entry))
     cdef char* first = result
     cdef char* out
+    cdef Strays strays = Strays(0, 0)
     with nogil:
-        out = rewrite(start, end, first)
+        out = rewrite(start, end, first, &strays)
         if out > first and (out - 1)[0] != c"\n":
             out[0] = c" "
             out += 1
+    # In GBK or Shift JIS, the second half of a character can look like a capital or a symbol.
+    if strays.foreign > max(7, strays.count // 3, <size_t>len(text) // 100):
+        raise UserError(
+            "the text is not UTF-8, and tokenizing would damage its words; convert it first, for "
+            "example with: iconv -f GBK -t UTF-8"
+        )
     return result[:out - first]
 
 

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 from word2vec_cli._table import WordTable
 from word2vec_cli.corpus._phrases import count_pairs, join_phrases
 from word2vec_cli.corpus.encode import Encoder
+from word2vec_cli.corpus.source import Source
 from word2vec_cli.corpus.vocabulary import EMPTY_CORPUS, counts_of
 from word2vec_cli.errors import UserError, warn
 from word2vec_cli.files.lines import fields, numbered_lines
-from word2vec_cli.files.text import read_text
 from word2vec_cli.machine import Threads, io_threads, usable_memory
-from word2vec_cli.vectors._parse import is_number
+from word2vec_cli.vectors._parse import is_number, to_number
 from word2vec_cli.words import quoted
 
 STRETCH_TOKENS = 1 << 18
@@ -32,9 +32,9 @@ class Phrase(NamedTuple):
     score: float
 
 
-def encode_text(paths: Sequence[str], threads: int, tokenize: bool) -> Text:
+def encode_text(source: Source, threads: int, tokenize: bool) -> Text:
     with Encoder(threads, tokenize) as encoder:
-        words = encoder.count(enumerate(read_text(paths))).words
+        words = encoder.count(enumerate(source.blocks())).words
         if len(words) == 1:
             raise UserError(EMPTY_CORPUS)
         return Text(words, encoder.ids(words))
@@ -100,7 +100,7 @@ def read_phrase_list(path: str) -> list[Phrase]:
             raise UserError(
                 f"{path}, line {number}: expected two words and a score, not {quoted(line)}"
             )
-        phrases.append(Phrase(parts[0], parts[1], float(score)))
+        phrases.append(Phrase(parts[0], parts[1], to_number(score)))
     if not phrases:
         warn(f"{path} lists no phrases, so nothing is joined")
     return phrases

@@ -1,14 +1,13 @@
-"""Outputs that are checked before the work starts and replaced only by a complete file."""
+"""The one way out: an output is replaced only by a complete file."""
 
 import errno
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
-from word2vec_cli.errors import UserError
-from word2vec_cli.files.streams import check_inputs
+from word2vec_cli.errors import UserError, warn
 
 COMPRESSIONS = ("gz", "bz2", "xz", "zst")
 _DESCRIPTOR_PATHS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
@@ -30,20 +29,8 @@ def compression_of(path: str) -> str | None:
     return extension if extension in COMPRESSIONS else None
 
 
-def _identity(path: str) -> object:
-    with suppress(OSError):
-        status = os.fstat(0) if path == "-" else os.stat(path)
-        return status.st_dev, status.st_ino
-    return os.path.realpath(path)
-
-
-def _redirected_to() -> object:
-    status = os.fstat(1)
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
-
-
 @contextmanager
-def _writing(path: str) -> Iterator[None]:
+def writing(path: str) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
@@ -54,34 +41,8 @@ def _writing(path: str) -> Iterator[None]:
         raise UserError(f"cannot write {name}: {cause or error}") from None
 
 
-def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None] = ()) -> None:
-    """Refuses outputs that cannot be written, or that would overwrite an input or each other."""
-    paths = [path for path in outputs if path is not None]
-    sources = [path for path in inputs if path is not None]
-    if sum(map(is_standard_output, paths)) > 1:
-        raise UserError("standard output is claimed twice; send one output to a file")
-    check_inputs(sources)
-    taken = dict.fromkeys(map(_identity, sources), "an input")
-    for path in paths:
-        if not path or os.path.isdir(path) or path.endswith("/"):
-            raise UserError(f"cannot write '{path}': name a file, not a folder")
-        if path != "-" and os.path.exists(path) and not os.access(path, os.W_OK):
-            raise UserError(f"cannot write {path}: it is read-only")
-        if is_standard_output(path) and _redirected_to() in taken:
-            raise UserError(
-                "standard output goes to a file that is also an input; send it elsewhere"
-            )
-        if is_stream(path):
-            continue
-        if role := taken.get(_identity(path)):
-            raise UserError(f"{path} is also {role}; choose another name for the output")
-        taken[_identity(path)] = "another output"
-        with _writing(path), _draft(os.path.realpath(path)):
-            pass
-
-
 @contextmanager
-def _draft(target: str) -> Iterator[tuple[int, str]]:
+def draft(target: str) -> Iterator[tuple[int, str]]:
     """A new file beside `target`, and the name that it has or may be given.
 
     Where the system allows, it has no name yet, so not even SIGKILL leaves it behind.
@@ -104,43 +65,75 @@ def _draft(target: str) -> Iterator[tuple[int, str]]:
 
 @contextmanager
 def _replacing(target: str) -> Iterator[IO[bytes]]:
-    with _draft(target) as (descriptor, name):
+    with draft(target) as (descriptor, name):
         with open(descriptor, "wb", closefd=False) as file:
             yield file
-        if os.path.exists(target):
-            os.fchmod(descriptor, stat.S_IMODE(os.stat(target).st_mode))
-            os.fsync(descriptor)  # or a power cut could lose both the old file and the new
+        with suppress(FileNotFoundError):
+            old = os.stat(target)
+            for owner in ((old.st_uid, -1), (-1, old.st_gid)):
+                with suppress(OSError):  # only root may give a file away
+                    os.fchown(descriptor, *owner)
+            os.fchmod(descriptor, stat.S_IMODE(old.st_mode))
+        os.fsync(descriptor)  # or a power cut could leave the name on an empty file
         if not os.path.exists(name):
             # Passing a descriptor makes Python call linkat, which can follow this link.
             os.link(f"/proc/self/fd/{descriptor}", name, src_dir_fd=descriptor)
         os.replace(name, target)
 
 
-def _open_stream(path: str) -> IO[bytes]:
-    return open(1, "wb", closefd=False) if is_standard_output(path) else open(path, "ab")
+def _open_in_place(path: str, append: bool = True) -> IO[bytes]:
+    if is_standard_output(path):
+        return open(1, "wb", closefd=False)
+    return open(path, "ab" if append or is_stream(path) else "wb")
+
+
+@contextmanager
+def _compressing(file: IO[bytes], compression: str | None) -> Iterator[IO[bytes]]:
+    if not compression:
+        yield file
+        return
+    from xopen import xopen
+
+    with xopen(file, "wb", format=compression, threads=0) as packed:
+        yield packed
 
 
 @contextmanager
 def open_output(path: str, compress: bool = True) -> Iterator[IO[bytes]]:
     """Writes to `path`, or standard output for "-", compressing if the name asks for it."""
-    compression = compression_of(path) if compress else None
     with (
-        _writing(path),
-        _open_stream(path) if is_stream(path) else _replacing(os.path.realpath(path)) as file,
+        writing(path),
+        _open_in_place(path) if is_stream(path) else _replacing(os.path.realpath(path)) as file,
+        _compressing(file, compression_of(path) if compress else None) as packed,
     ):
-        if not compression:
-            yield file
-            return
-        from xopen import xopen
-
-        with xopen(file, "wb", format=compression, threads=0) as packed:
-            yield packed
+        yield packed
 
 
-@contextmanager
-def open_log(path: str, append: bool) -> Iterator[IO[bytes]]:
-    """An output that grows line by line, so that it can be followed while it is written."""
-    with _writing(path):
-        file = _open_stream(path) if is_stream(path) else open(path, "ab" if append else "wb")  # noqa: SIM115
-    with file:
-        yield file
+class Log:
+    """Grows line by line, so that it can be followed. Failing to write it stops only the log."""
+
+    def __init__(self, path: str, append: bool) -> None:
+        self._path, self._file = path, None
+        with self._given_up_on_failure():
+            self._file = _open_in_place(path, append)
+
+    @contextmanager
+    def _given_up_on_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            warn(f"cannot write {self._path}: {error.strerror}; the run goes on without its log")
+            self.close()
+
+    def write(self, line: bytes) -> None:
+        if file := self._file:
+            with self._given_up_on_failure():
+                with _compressing(file, compression_of(self._path)) as packed:  # a stream a line
+                    packed.write(line)
+                file.flush()
+
+    def close(self) -> None:
+        file, self._file = self._file, None
+        with suppress(OSError):
+            if file:
+                file.close()

@@ -1,12 +1,12 @@
 """Temporary data that has no name, so it is gone however the process ends."""
 
-import mmap
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Self
 
 from word2vec_cli.errors import UserError
+from word2vec_cli.files.mapped import Mapping
 
 
 class ScratchFile:
@@ -49,15 +49,6 @@ class ScratchFile:
     def read_at(self, offset: int, size: int) -> bytes:
         return os.pread(self.file.fileno(), size, offset)
 
-    def mapped(self) -> mmap.mmap | bytes:
+    def mapped(self) -> Mapping | bytes:
         """The content, which stays valid after the file is closed."""
-        return map_file(self.file.fileno()) if self.size else b""
-
-
-def map_file(descriptor: int, all_needed: bool = False) -> mmap.mmap:
-    # Mapping every page at once is far cheaper than a fault for each.
-    populate = getattr(mmap, "MAP_POPULATE", 0) * all_needed
-    try:
-        return mmap.mmap(descriptor, 0, mmap.MAP_SHARED | populate, mmap.PROT_READ)
-    except OSError as error:
-        raise UserError(f"cannot map the data into memory: {error.strerror}") from None
+        return Mapping(self.file.fileno()) if self.size else b""

@@ -1,86 +1,18 @@
-"""Opens a file, a pipe or standard input, and gives its content with any compression undone."""
+"""The one way in: a file, a pipe or standard input, with any compression or archive undone."""
 
 import codecs
-import io
 import os
-import re
 import stat
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from typing import IO, Any, NamedTuple
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
 
 from word2vec_cli.errors import UserError
-from word2vec_cli.files.scratch import ScratchFile
+from word2vec_cli.files.compression import MAGIC, decompressed
+from word2vec_cli.files.content import Content, as_stream, reading
 
-HEAD_BYTES = 1 << 16
-BLOCK_BYTES = 1 << 20
-COMPRESSED = re.compile(rb"\x1f\x8b|BZh[1-9](1AY&SY|\x17rE8P\x90)|\xfd7zXZ\0|\x28\xb5\x2f\xfd")
 ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-MAX_LAYERS = 4
-
-
-class Content(NamedTuple):
-    """An opened input. Its bytes are `head`, then all that `rest` still holds."""
-
-    name: str
-    head: bytes
-    rest: IO[bytes]
-    in_place: bool  # whether `rest` is a regular file that holds exactly these bytes
-
-    def blocks(self, size: int = BLOCK_BYTES) -> Iterator[bytes]:
-        yield self.head
-        while True:
-            with _reading(self.name):
-                block = _read_fully(self.rest, size)
-            if not block:
-                return
-            yield block
-
-    def whole(self) -> IO[bytes]:
-        return io.BufferedReader(_Rejoined(self.blocks()))
-
-
-class _Rejoined(io.RawIOBase):
-    """Blocks as one stream again."""
-
-    def __init__(self, blocks: Iterator[bytes]) -> None:
-        self._blocks = filter(None, blocks)
-        self._block = memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        self._block = self._block or memoryview(next(self._blocks, b""))
-        count = min(len(buffer), len(self._block))
-        buffer[:count], self._block = self._block[:count], self._block[count:]
-        return count
-
-
-class CutShort(UserError):
-    """A compressed stream ended before its end marker."""
-
-
-@contextmanager
-def _reading(name: str) -> Iterator[None]:
-    try:
-        yield
-    except (UserError, MemoryError):
-        raise
-    except EOFError:
-        raise CutShort(f"{name} is cut short; fetch or compress it again") from None
-    except Exception as error:  # each decompressor has an error class of its own
-        cause = getattr(error, "strerror", None) or f"it is damaged ({error})"
-        raise UserError(f"cannot read {name}: {cause}") from None
-
-
-def _read_fully(stream: IO[bytes], size: int) -> bytes:
-    """A buffered file would loop in C, where Ctrl-C goes unheard while a pipe is idle."""
-    parts = []
-    while size and (part := stream.read(size)):
-        parts.append(part)
-        size -= len(part)
-    return b"".join(parts)
+TAR, TAR_OFFSET = (b"ustar\0", b"ustar  \0"), 257
+MAX_LAYERS = 5
 
 
 def check_inputs(paths: Sequence[str | None]) -> None:
@@ -94,58 +26,76 @@ def display_name(path: str) -> str:
     return "standard input" if path == "-" else path
 
 
-def _content(name: str, stream: IO[bytes], in_place: bool = False) -> Content:
-    return Content(name, _read_fully(stream, HEAD_BYTES), stream, in_place)
+def expand_folders(paths: Iterable[str]) -> list[str]:
+    """Replaces each folder by its files in sorted order, leaving out hidden ones."""
+    files = []
+    for path in paths:
+        if path != "-" and not os.path.exists(path):
+            raise UserError(f"cannot read {path}: there is no such file or folder")
+        if path == "-" or not os.path.isdir(path):
+            files.append(path)
+            continue
+        for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
+            if not entry.name.startswith("."):
+                files += [entry.path] if entry.is_file() else expand_folders([entry.path])
+    return files
 
 
-def _only_member(archive: Content, stack: ExitStack) -> IO[bytes]:
-    import zipfile
+def contents(path: str, only_one: bool = False) -> Generator[Content]:
+    """The content of `path`, or of each file in it if it is an archive. "-" is standard input.
 
-    seekable = archive.rest
-    if not archive.in_place:  # a zip's table of contents is at its end
-        spool = stack.enter_context(ScratchFile())
-        for block in archive.blocks():
-            spool.append(block)
-        seekable = spool.file
-    opened = stack.enter_context(zipfile.ZipFile(seekable))
-    names = [name for name in opened.namelist() if not re.search(r"/$|^__MACOSX/", name)]
-    if len(names) != 1:
-        raise UserError(
-            f"{archive.name} is a zip of {len(names)} files ({', '.join(names[:5])}); "
-            f"choose one with: unzip -p {archive.name} NAME"
+    The content decides how it is read, never the name.
+    """
+    name = display_name(path)
+    with reading(name):
+        file = open(0 if path == "-" else path, "rb", 0, closefd=path != "-")  # noqa: SIM115
+    with file:
+        in_place = stat.S_ISREG(os.fstat(file.fileno()).st_mode) and not (
+            path == "-" and file.tell()
         )
-    return opened.open(names[0])
-
-
-def _as_utf8(content: Content) -> IO[bytes]:
-    return io.BufferedReader(
-        _Rejoined(text.encode() for text in codecs.iterdecode(content.blocks(), "utf-16"))
-    )
+        yield from _unpacked(Content.of(name, file, in_place), only_one, MAX_LAYERS)
 
 
 @contextmanager
 def open_content(path: str) -> Iterator[Content]:
-    """Opens `path`, or standard input for "-". The content decides how, never the name."""
-    name = display_name(path)
-    with ExitStack() as stack:
-        with _reading(name):
-            file = stack.enter_context(
-                open(0 if path == "-" else path, "rb", 0, closefd=path != "-")
-            )
-            regular = stat.S_ISREG(os.fstat(file.fileno()).st_mode) and file.tell() == 0
-            content = _content(name, file, regular)
-            for _layer in range(MAX_LAYERS):
-                if content.head.startswith(ZIP):
-                    inner = _only_member(content, stack)
-                elif COMPRESSED.match(content.head):
-                    from xopen import xopen
+    """For an input that is one file, even if it comes in an archive."""
+    with closing(contents(path, only_one=True)) as found:
+        yield next(found)
 
-                    inner = xopen(content.whole(), "rb", threads=0)
-                else:
-                    break
-                content = _content(name, stack.enter_context(inner))
-            if content.head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-                content = _content(name, _as_utf8(content))
-        if content.head.startswith(codecs.BOM_UTF8):
-            content = Content(name, content.head.removeprefix(codecs.BOM_UTF8), content.rest, False)
-        yield content
+
+def _unpacked(content: Content, only_one: bool, layers: int) -> Iterator[Content]:
+    name, head = content.name, content.head
+    if not layers:
+        raise UserError(f"{name} is packed over and over; unpack it first")
+    if head.startswith(ZIP) or head.startswith(TAR, TAR_OFFSET):
+        yield from _archived(content, only_one, layers)
+    elif packed := MAGIC.match(head):
+        with reading(name):
+            stream = decompressed(content, str(packed.lastgroup))
+        with stream:
+            yield from _unpacked(Content.of(name, stream), only_one, layers - 1)
+    elif head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = codecs.iterdecode(content.blocks(), "utf-16")
+        yield Content.of(name, as_stream(map(str.encode, text)))
+    else:
+        yield content.after(len(codecs.BOM_UTF8)) if head.startswith(codecs.BOM_UTF8) else content
+
+
+def _archived(archive: Content, only_one: bool, layers: int) -> Iterator[Content]:
+    from word2vec_cli.files.archives import members  # slow to import
+
+    with ExitStack() as stack:
+        with reading(archive.name):
+            found = members(archive, archive.head.startswith(ZIP), stack)
+        if only_one and len(found) != 1:
+            raise UserError(
+                f"{archive.name} is an archive of {len(found)} files ({', '.join([*found][:5])}); "
+                "choose one with unzip -p or tar -xOf"
+            )
+        for member, opener in found.items():
+            name = archive.name if only_one else f"{member} in {archive.name}"
+            with reading(name):
+                stream = opener()
+            if stream:  # a link to a folder has none
+                with stream:
+                    yield from _unpacked(Content.of(name, stream), only_one, layers - 1)

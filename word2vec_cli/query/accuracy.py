@@ -1,17 +1,11 @@
 """Scores vectors on analogy questions and on word pairs that people have rated."""
 
-import math
-import re
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from word2vec_cli.errors import UserError
-from word2vec_cli.files.lines import fields, numbered_lines
-from word2vec_cli.files.streams import display_name
+from word2vec_cli.query.question_files import Pairs, Questions, folded
 from word2vec_cli.query.search import Query, Searcher
-from word2vec_cli.vectors._parse import is_number
-from word2vec_cli.words import quoted, to_text
 
 
 class Section(NamedTuple):
@@ -53,68 +47,9 @@ class Totals(NamedTuple):
         )
 
 
-Questions = list[tuple[str, list[list[str]]]]
-Pairs = list[tuple[str, str, float]]
-
-
-def _folded(word: bytes) -> str:
-    return to_text(word).lower()
-
-
-def read_questions(path: str) -> Questions:
-    """Sections that start at a `: name` line, with four words a question."""
-    sections: Questions = []
-    for number, line in numbered_lines(path):
-        words = fields(line)
-        if line.startswith(b":") and (len(words) != 4 or words[0] == b":"):
-            sections.append((to_text(line[1:].strip()), []))
-        elif len(words) == 4:
-            if not sections:
-                sections.append(("questions", []))
-            sections[-1][1].append([_folded(word) for word in words])
-        elif line == b"EXIT":
-            break
-        elif not line.startswith(b"#"):
-            raise UserError(
-                f"{display_name(path)}, line {number}: expected four words or ': section', "
-                f"not {quoted(line)}"
-            )
-    if not any(questions for _name, questions in sections):
-        raise UserError(f"{display_name(path)} holds no questions; each is a line of four words")
-    return sections
-
-
-def _cells(line: bytes) -> list[bytes]:
-    """A line of a table, separated by tabs, semicolons, commas or else spaces."""
-    import csv
-
-    delimiter = next((mark for mark in "\t;," if line.count(mark.encode()) > 1), None)
-    if delimiter is None:
-        return fields(line)
-    text = line.decode("latin-1")[: csv.field_size_limit()]
-    cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
-    return [cell.strip(" ").encode("latin-1") for cell in cells if cell.strip(" ")]
-
-
-def read_pairs(path: str) -> Pairs:
-    """Two words and a score on each line, under any comments, a title and one heading."""
-    pairs: Pairs = []
-    started = False
-    for number, line in numbered_lines(path):
-        if line.startswith(b"#") or not (cells := _cells(line)):
-            continue
-        score = re.sub(rb"^([-+]?\d+),(\d+)$", rb"\1.\2", cells[-1])
-        if len(cells) == 3 and is_number(score) and math.isfinite(float(score)):
-            pairs.append((_folded(cells[0]), _folded(cells[1]), float(score)))
-        elif started:
-            raise UserError(
-                f"{display_name(path)}, line {number}: expected two words and a score, "
-                f"not {quoted(line)}"
-            )
-        started = started or len(cells) >= 3
-    if not pairs:
-        raise UserError(f"{display_name(path)} holds no pairs; each is two words and a score")
-    return pairs
+def has_kinds(sections: Sequence[Section]) -> bool:
+    """Only a file that names its syntactic sections says that the others are semantic."""
+    return any(section.syntactic for section in sections)
 
 
 def _ranks(values: Sequence[float]) -> list[float]:
@@ -148,7 +83,7 @@ class Examiner:
     def _find_rows(self, words: Iterable[str]) -> None:
         wanted = set(words) - self._rows.keys()
         for word in self._vectors.words:
-            if (key := _folded(word)) in wanted:
+            if (key := folded(word)) in wanted:
                 wanted.remove(key)
                 row = self._vectors.find(word)
                 if self._searcher.directions.has_direction(row):
@@ -170,7 +105,7 @@ class Examiner:
         results = []
         for (name, asked), answerable in zip(sections, seen, strict=True):
             right = sum(
-                score > 0 and _folded(self._vectors.word(row)) == words[3]
+                score > 0 and folded(self._vectors.word(row)) == words[3]
                 for words, matches in zip(answerable, best, strict=False)
                 for row, score in matches
             )

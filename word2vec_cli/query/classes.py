@@ -9,7 +9,7 @@ ITERATIONS = 10  # as in the original
 BLOCK_SCORES = 1 << 18
 
 
-def word_classes(vectors: NDArray[np.float32], count: int, threads: int) -> NDArray[np.intp]:
+def word_classes(vectors: NDArray[np.float32], count: int, threads: int | None) -> NDArray[np.intp]:
     """Words start in classes by turns, and move to the centroid with the highest cosine."""
     classes = np.arange(len(vectors)) % count
     step = max(1, BLOCK_SCORES // count)

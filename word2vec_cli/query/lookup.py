@@ -1,12 +1,14 @@
 """Finds the rows of a query's words, and explains the words that have none."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from word2vec_cli.errors import UserError, warn
 from word2vec_cli.files.lines import fields, without_count
 from word2vec_cli.query._search import PANEL
-from word2vec_cli.query._spelling import near_spellings
+from word2vec_cli.query._spelling import near_spellings, starting_with
 from word2vec_cli.query.search import Matches, Query, Searcher
 from word2vec_cli.query.terms import Term
 from word2vec_cli.vectors._vectors import Vectors
@@ -16,6 +18,7 @@ SUGGESTIONS = 3
 # A typo is looked for by a scan. A batch with thousands of unknown words should not wait for
 # thousands of scans, so they stop after this many; case and `_` are always tried.
 TYPO_SCANS = 50
+OLD_ENCODINGS = ("cp1252", "cp1250", "cp1251", "koi8-r", "gbk", "big5", "cp932", "euc-jp", "cp949")
 
 
 class Question(NamedTuple):
@@ -31,14 +34,32 @@ class Answer(NamedTuple):
 
 
 def listed_rows(vectors: Vectors, list_name: str, words: Sequence[bytes]) -> list[int]:
-    """The rows of the listed words, in the vector file's order."""
+    """The rows of the listed words, in the list's order."""
     words = [entry if vectors.find(entry) >= 0 else without_count(entry) for entry in words]
-    rows = sorted({vectors.find(word) for word in words} - {-1})
+    rows = [row for row in dict.fromkeys(map(vectors.find, words)) if row >= 0]
     if not rows:
         raise UserError(f"none of the words in {list_name} has a vector; list one word a line")
     if missing := [word for word in words if vectors.find(word) < 0]:
         warn(f"{len(missing):,} words in {list_name} have no vector, such as {quoted(missing[0])}")
     return rows
+
+
+def check_not_counts(vectors: Vectors, lines: Sequence[bytes]) -> None:
+    """A few lines such as `route 66` are sums. Many, or with unknown numbers, are a vocabulary."""
+    rows = [fields(line) for line in lines[:1000] if line.strip() and vectors.find(line) < 0]
+    if not rows or any(len(row) != 2 for row in rows):
+        return
+    for words, numbers in (columns := [*zip(*rows, strict=True)]), columns[::-1]:
+        if not all(map(bytes.isdigit, numbers)) or all(map(bytes.isdigit, words)):
+            continue
+        unknown = sum(vectors.find(number) < 0 for number in numbers)
+        falling = all((len(a), a) >= (len(b), b) for a, b in pairwise(numbers))
+        many = (len(rows) > 2 and 2 * unknown > len(rows)) or (len(rows) > 4 and falling)
+        if words[0] == LINE_END or many:
+            raise UserError(
+                "standard input lists words with their counts or classes, which would be added to "
+                "them; keep only the words, for example with: cut -d ' ' -f 1"
+            )
 
 
 class Lookup:
@@ -51,11 +72,17 @@ class Lookup:
         return [text] if self.vectors.find(text) >= 0 else fields(text)
 
     def suggestions(self, word: bytes) -> list[bytes]:
+        from unicodedata import normalize
+
         text = to_text(word).replace(" ", "_")
-        forms = map(to_bytes, (text, text.lower(), text.title(), text.upper()))
+        accents = (normalize(form, text) for form in ("NFC", "NFD"))
+        forms = map(to_bytes, (text, *accents, text.lower(), text.title(), text.upper()))
         found = [form for form in forms if self.vectors.find(form) >= 0]
         if self._typo_scans:
             self._typo_scans -= 1
+            for mark in (b"_", b"|"):  # some files tag each word with its part of speech
+                tagged = starting_with(self.vectors.words, word + mark, 100)
+                found += [each for each in tagged if each[len(word) + 1 :].isupper()]
             found += near_spellings(self.vectors.words, word)
         return list(dict.fromkeys(found))[:SUGGESTIONS]
 
@@ -64,7 +91,12 @@ class Lookup:
 
     def unknown_message(self, word: bytes) -> str:
         near = ", ".join(map(quoted, self.suggestions(word)))
-        return f"unknown word {quoted(word)}" + (f"; did you mean {near}?" if near else "")
+        message = f"unknown word {quoted(word)}" + (f"; did you mean {near}?" if near else "")
+        for encoding in () if word.isascii() else OLD_ENCODINGS:
+            with suppress(UnicodeError):
+                if self.vectors.find(word.decode().encode(encoding)) >= 0:
+                    return f"{message}; the file's words are not UTF-8: this one is in {encoding}"
+        return message
 
     def check(self, words: Iterable[bytes]) -> tuple[list[bytes], list[str]]:
         """The unknown words, and a message for each word that cannot be used."""

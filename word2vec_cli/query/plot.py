@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from word2vec_cli.errors import UserError
 from word2vec_cli.files.lines import numbered_lines
+from word2vec_cli.files.mapped import check_watched
 from word2vec_cli.files.output import open_output
 from word2vec_cli.query.search import Query, Searcher
 from word2vec_cli.words import LINE_END, printable, to_text
@@ -91,6 +92,7 @@ def _figure() -> tuple[Figure, Axes]:
 
 
 def _save(figure: Figure, path: str) -> None:
+    check_watched()
     with open_output(path) as file:
         figure.savefig(file, format=os.path.splitext(path)[1][1:].lower() or "png")
 

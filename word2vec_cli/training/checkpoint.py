@@ -4,23 +4,23 @@ import json
 import os
 import struct
 import zlib
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from word2vec_cli._table import WordTable
 from word2vec_cli.errors import UserError
-from word2vec_cli.files.kinds import CHECKPOINT_MAGIC
+from word2vec_cli.files.kinds import CHECKPOINT_LENGTHS, CHECKPOINT_MAGIC, is_checkpoint
+from word2vec_cli.files.mapped import watched_mapping
 from word2vec_cli.files.output import open_output
-from word2vec_cli.files.scratch import map_file
 from word2vec_cli.training.history import History, guessed_counts
-from word2vec_cli.training.model import BLOCK_ROWS, Layout, Model
+from word2vec_cli.training.model import BLOCK_ROWS, Layout
 from word2vec_cli.training.settings import Settings
 
 VERSION = 2
-_LENGTHS = struct.Struct("<IQQ")  # the version, then the bytes of the header and of the words
 _CHECKSUM = struct.Struct("<I")
 
 
@@ -46,44 +46,33 @@ class Progress:
 class Checkpoint(NamedTuple):
     settings: Settings
     progress: Progress
-    words: list[bytes]
-    values: NDArray[np.float32]  # laid out as a model's, mapped from the file
+    words: WordTable
+    values: NDArray[np.float32]  # laid out as a model's
     history: History
+    version: int = VERSION
 
 
-def _parts(
-    settings: Settings, progress: Progress, words: Iterable[bytes], model: Model, history: History
-) -> Iterator[bytes]:
-    scalars = {"scale": history.scale, "mean": history.mean.tolist()}
-    header = {"settings": asdict(settings), "progress": asdict(progress), "history": scalars}
-    text, joined = json.dumps(header).encode(), b"\n".join(words)
-    yield CHECKPOINT_MAGIC + _LENGTHS.pack(VERSION, len(text), len(joined)) + text + joined
-    for array in (model.values, history.counts, history.old_counts, history.anchors):
+def _parts(state: Checkpoint) -> Iterator[bytes]:
+    history = state.history
+    header = {
+        "settings": asdict(state.settings),
+        "progress": asdict(state.progress),
+        "history": {"scale": history.scale, "mean": history.mean.tolist()},
+    }
+    text, words = json.dumps(header).encode(), b"\n".join(state.words)
+    yield CHECKPOINT_MAGIC + CHECKPOINT_LENGTHS.pack(VERSION, len(text), len(words)) + text + words
+    for array in (state.values, history.counts, history.old_counts, history.anchors):
         for first in range(0, len(array), BLOCK_ROWS):
             yield array[first : first + BLOCK_ROWS].tobytes()
 
 
-def save_checkpoint(
-    path: str,
-    settings: Settings,
-    progress: Progress,
-    words: Iterable[bytes],
-    model: Model,
-    history: History,
-) -> None:
+def save_checkpoint(path: str, state: Checkpoint) -> None:
     checksum = 0
     with open_output(path, compress=False) as file:
-        for part in _parts(settings, progress, words, model, history):
+        for part in _parts(state):
             file.write(part)
             checksum = zlib.crc32(part, checksum)
         file.write(_CHECKSUM.pack(checksum))
-
-
-def is_checkpoint(path: str) -> bool:
-    if not os.path.isfile(path):
-        return False
-    with open(path, "rb") as file:
-        return file.read(len(CHECKPOINT_MAGIC)) == CHECKPOINT_MAGIC
 
 
 def load_checkpoint(path: str) -> Checkpoint:
@@ -92,35 +81,29 @@ def load_checkpoint(path: str) -> Checkpoint:
     if not is_checkpoint(path):
         raise UserError(f"{path} is not a checkpoint; to start from a vector file, use -init")
     with open(path, "rb") as file:
-        data = memoryview(map_file(file.fileno()))
+        data = memoryview(watched_mapping(file.fileno(), path))
     try:
         return _decode(path, data)
     except (ValueError, TypeError, KeyError, OverflowError, struct.error):
         raise UserError(f"{path} is damaged or cut short; use an earlier copy") from None
 
 
-def is_unfinished(path: str) -> bool:
-    if not is_checkpoint(path):
-        return False
-    checkpoint = load_checkpoint(path)
-    return checkpoint.progress.epoch <= checkpoint.settings.iter
-
-
 def _decode(path: str, data: memoryview) -> Checkpoint:
-    version, header_bytes, word_bytes = _LENGTHS.unpack_from(data, len(CHECKPOINT_MAGIC))
+    version, header_bytes, word_bytes = CHECKPOINT_LENGTHS.unpack_from(data, len(CHECKPOINT_MAGIC))
     content = data[: -_CHECKSUM.size]
     if _CHECKSUM.pack(zlib.crc32(content)) != data[-_CHECKSUM.size :]:
         raise ValueError("wrong checksum")
     if version > VERSION:
         raise UserError(f"{path} is a version {version} checkpoint; upgrade word2vec to read it")
-    body = content[len(CHECKPOINT_MAGIC) + _LENGTHS.size :]
+    body = content[len(CHECKPOINT_MAGIC) + CHECKPOINT_LENGTHS.size :]
     header = json.loads(bytes(body[:header_bytes]))
     words = bytes(body[header_bytes : header_bytes + word_bytes]).split(b"\n")
     settings = Settings(**header["settings"])
     arrays, rows = body[header_bytes + word_bytes :], Layout.of(len(words), settings).rows
     values = np.frombuffer(arrays, "<f4", rows * settings.size).reshape(rows, settings.size)
     progress = Progress(**header["progress"])
-    if version == 1:
+    if version == 1:  # it has no counts, and does not say whether -threads was given
+        settings = settings if settings.deterministic else replace(settings, threads=None)
         guessed = guessed_counts(len(words))
         old_counts = guessed * (np.arange(len(words)) < progress.old_words)
         history = History(guessed - old_counts, old_counts)
@@ -129,4 +112,4 @@ def _decode(path: str, data: memoryview) -> Checkpoint:
         anchors = np.frombuffer(arrays[values.nbytes + counts.nbytes :], "<f4").copy()
         mean = np.array(header["history"]["mean"], np.float32)
         history = History(counts[0], counts[1], header["history"]["scale"], mean, anchors)
-    return Checkpoint(settings, progress, words, values, history)
+    return Checkpoint(settings, progress, WordTable(words), values, history, version)

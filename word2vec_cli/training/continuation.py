@@ -7,10 +7,12 @@ from numpy.typing import NDArray
 
 from word2vec_cli.corpus.vocabulary import Vocabulary
 from word2vec_cli.errors import UserError, warn
-from word2vec_cli.training.checkpoint import Progress, is_checkpoint, load_checkpoint
+from word2vec_cli.files.kinds import is_checkpoint
+from word2vec_cli.files.mapped import check_watched
+from word2vec_cli.training.checkpoint import Progress, load_checkpoint
 from word2vec_cli.training.history import History, guessed_counts
 from word2vec_cli.training.model import Model
-from word2vec_cli.training.presets import AMPLE_WORDS, Flags
+from word2vec_cli.training.presets import Flags
 from word2vec_cli.training.results import final_vectors
 from word2vec_cli.training.settings import Settings
 from word2vec_cli.training.start import FreshStart, in_the_old_space
@@ -53,7 +55,7 @@ class Continuation(FreshStart):
     def _progress(self, fresh: Progress, old_outputs: bool) -> Progress:
         # Errors from output rows that know nothing yet would wreck the old vectors. A tree always
         # starts anew, because it belongs to the counts that it came from.
-        settings = self.settings_for(AMPLE_WORDS)
+        settings = self.settings_for()
         warm_up = (settings.hs or not old_outputs) and not settings.freeze
         old_words = int(np.count_nonzero(self._ids)) + 1
         return replace(fresh, epoch=int(not warm_up), old_words=old_words, old_outputs=old_outputs)
@@ -83,6 +85,7 @@ class FromVectors(Continuation):
                     f"{self._vectors.name}: the vector of {quoted(word)} holds NaN or "
                     "infinity; leave it out with word2vec convert --words"
                 )
+        check_watched()
         del self._vectors
         history.old_counts[~model.inputs.any(axis=1)] = 0  # zeros are nothing to keep
         self._rescale(model, history)
@@ -103,7 +106,7 @@ class FromCheckpoint(Continuation):
 
     def __init__(self, path: str, flags: Flags, word_list: str | None) -> None:
         self._old = load_checkpoint(path)
-        self._old_words, self._old_counts = self._old.words, self._old.history.all_counts
+        self._old_words, self._old_counts = list(self._old.words), self._old.history.all_counts
         saved = asdict(self._old.settings)
         inherited = {name: saved[name] for name in INHERITED}
         softmax = flags.get(
@@ -133,4 +136,5 @@ class FromCheckpoint(Continuation):
         else:
             model.inputs[self._ids] = written[self._places]
             self._rescale(model, history)
+        check_watched()
         return self._progress(fresh, old_outputs=self._goes_on)

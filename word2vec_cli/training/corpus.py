@@ -1,7 +1,7 @@
 """From the text that a job names to a vocabulary and this process's word ids."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import reduce
 from typing import NamedTuple
 
@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from word2vec_cli.cluster import Cluster
 from word2vec_cli.corpus.encode import Encoder
+from word2vec_cli.corpus.source import Source
 from word2vec_cli.corpus.vocabulary import EMPTY_CORPUS, Census, Selection, Vocabulary
 from word2vec_cli.errors import UserError
-from word2vec_cli.files.streams import BLOCK_BYTES
-from word2vec_cli.files.text import read_text
+from word2vec_cli.files.content import BLOCK_BYTES
 from word2vec_cli.training._windows import repeats
 from word2vec_cli.training.settings import Settings
 
@@ -36,26 +36,25 @@ class Lines(NamedTuple):
     merge_runs: bool  # whether a word that follows itself is passed over
 
 
-def _own_blocks(
-    paths: Sequence[str], cluster: Cluster, whole_lines: bool
-) -> Iterator[tuple[int, bytes]]:
+def _own_blocks(source: Source, cluster: Cluster, whole_lines: bool) -> Iterator[tuple[int, bytes]]:
     size, turn = SHARED_BLOCK_BYTES if cluster.size > 1 else BLOCK_BYTES, 0
-    for number, block in enumerate(read_text(paths, size)):
+    for number, block in enumerate(source.blocks(size)):
         if turn % cluster.size == cluster.rank:
             yield number, block
         turn += not whole_lines or block.endswith((b"\n", b"\r"))
 
 
 def read_corpus(
-    paths: Sequence[str],
+    source: Source,
     settings: Settings,
     selection: Selection,
     cluster: Cluster,
+    threads: int,
     on_bytes: Callable[[int], None],
     keep_ids: bool,
 ) -> Corpus:
-    with Encoder(settings.threads, settings.tokenize, keep_ids) as encoder:
-        blocks = _own_blocks(paths, cluster, whole_lines=settings.window == 0)
+    with Encoder(threads, settings.tokenize, keep_ids) as encoder:
+        blocks = _own_blocks(source, cluster, whole_lines=settings.window == 0)
         censuses = cluster.gather(encoder.count(blocks, on_bytes))
         chosen = selection.choose(reduce(Census.absorb, censuses)) if censuses else None
         vocabulary = cluster.broadcast(chosen)

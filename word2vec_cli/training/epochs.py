@@ -12,6 +12,7 @@ import numpy as np
 
 from word2vec_cli.cluster import Cluster
 from word2vec_cli.errors import UserError
+from word2vec_cli.machine import STOP_SIGNALS
 from word2vec_cli.training._rows import scale_rows
 from word2vec_cli.training.checkpoint import Progress
 from word2vec_cli.training.history import Restraint
@@ -41,12 +42,8 @@ class Observer(Protocol):
 
 @contextmanager
 def _signals_held(heard: list[int]) -> Iterator[None]:
-    """Notes Ctrl-C and SIGTERM in `heard`, and acts on them only on the way out."""
-    numbers = [
-        number
-        for number in (signal.SIGINT, signal.SIGTERM)
-        if signal.getsignal(number) != signal.SIG_IGN
-    ]
+    """Notes the signals that stop a run in `heard`, and acts on them only on the way out."""
+    numbers = [number for number in STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
     previous = [signal.signal(number, lambda got, _: heard.append(got)) for number in numbers]
     try:
         yield
@@ -70,7 +67,7 @@ class EpochRunner:
         restraint: Restraint,
         cluster: Cluster,
         observer: Observer,
-        save: Callable[[Progress], None] | None,
+        save: Callable[[Progress, bool], None] | None,
     ) -> None:
         self._task, self._model, self._team, self._cluster = task, model, team, cluster
         self._restraint, self._observer, self._save = restraint, observer, save
@@ -121,7 +118,8 @@ class EpochRunner:
                 progress.done = progress.loss = progress.predictions = 0
             if self._save and (stop or save or not progress.done):
                 self._settle()
-                self._save(progress)
+                if self._cluster.rank == 0:
+                    self._save(progress, bool(stop))
                 self._saved_at = time.monotonic()
             if stop:
                 self._observer.saved_on_signal()

@@ -11,9 +11,6 @@ from word2vec_cli.machine import Threads, io_threads
 from word2vec_cli.training.settings import Settings
 
 BLOCK_ROWS = 4096
-# Of an output row at the start. Shorter ones spend much of a short run growing away from zero,
-# and longer ones leave noise in rare words' rows.
-START_LENGTH = 0.4
 
 
 def aligned_rows(count: int, stride: int) -> NDArray[np.float32]:
@@ -59,14 +56,13 @@ class Model:
         self.inputs = self.values[: layout.words]
         self.outputs = self.values[layout.first_output : layout.first_node]
 
-    def randomize(self, seed: int, repeats: float = 1) -> None:
-        """Only the rows that words predict start at random. An input vector starts at zero, so it
-        holds nothing but what was learned, however rare its word is.
-
-        Where words repeat, each can predict itself from any noise, so the noise is made less.
-        """
-        size, predicted = self.layout.size, self.values[self.layout.words :]
-        width = math.sqrt(12 / size) * START_LENGTH / repeats
+    def randomize(self, seed: int, length: float) -> None:
+        """Only the rows that words predict start at random, about so long. An input vector starts
+        at zero, so it holds nothing but what was learned, however rare its word is."""
+        width, predicted = (
+            length * math.sqrt(12 / self.layout.size),
+            self.values[self.layout.words :],
+        )
 
         def fill(first: int) -> None:
             block = predicted[first : first + BLOCK_ROWS]

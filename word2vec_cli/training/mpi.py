@@ -12,6 +12,7 @@ from word2vec_cli.cluster import Cluster
 from word2vec_cli.errors import UserError
 from word2vec_cli.machine import usable_cpus
 from word2vec_cli.training._rows import apply_changes, damped_changes
+from word2vec_cli.training.launcher import check_one_job, cpus_before_binding, own_cpus
 from word2vec_cli.training.model import Model, aligned_rows
 from word2vec_cli.training.schedule import Epoch, Schedule
 from word2vec_cli.training.sharing import Damping
@@ -44,6 +45,7 @@ class MpiCluster(Cluster):
         self._mpi, self._world = MPI, MPI.COMM_WORLD
         self._objects = pkl5.Intracomm(self._world)  # has no 2 GB limit
         self.rank, self.size = self._world.rank, self._world.size
+        check_one_job(self.size, MPI.get_vendor()[0])
 
     def gather(self, value: Value) -> list[Value]:
         self._wait(self._world.Ibarrier())
@@ -63,13 +65,22 @@ class MpiCluster(Cluster):
         while not request.Test():
             os.sched_yield()
 
-    def cpus_per_rank(self) -> int:
-        cpus = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else None
-        place = socket.gethostname(), cpus
-        return max(1, usable_cpus() // self.share(place).count(place))
+    def claim_cpus(self, wanted: int | None) -> int:
+        """By default a rank's share. It frees itself from a binding that leaves CPUs unused."""
+        own, offered = own_cpus(), cpus_before_binding()
+        in_use = frozenset().union(*self._on_this_machine(own))
+        if offered > own and (wanted > len(own) if wanted else offered > in_use):
+            os.sched_setaffinity(0, own := offered)
+            usable_cpus.cache_clear()
+        share = max(1, usable_cpus() // self._on_this_machine(own).count(own))
+        return super().claim_cpus(wanted or share)
+
+    def _on_this_machine(self, value: Value) -> list[Value]:
+        here = socket.gethostname()
+        return [each for host, each in self.share((here, value)) if host == here]
 
     def ranks_on_this_machine(self) -> int:
-        return self.share(socket.gethostname()).count(socket.gethostname())
+        return len(self._on_this_machine(0))
 
     def abort(self, status: int) -> None:
         if self.size > 1:

@@ -1,24 +1,42 @@
 """The settings that follow from how much text there is. docs/training.md gives the rules."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from word2vec_cli.corpus.vocabulary import Vocabulary
 
 Flags = dict[str, Any]
 
-AMPLE_WORDS = 15_000_000  # about 100 MB of English, for which five epochs are enough
+
+class Amount(NamedTuple):
+    words: int
+    median_count: float  # of the vocabulary's words
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary) -> "Amount":
+        counts = vocabulary.counts[1:]
+        return cls(vocabulary.corpus_words, float(np.median(counts[counts > 0])))
+
+    @property
+    def shortfall(self) -> float:
+        return max(AMPLE.words / self.words, 1)
+
+
+AMPLE = Amount(15_000_000, 15)  # about 100 MB of English, for which five epochs are enough
 MOST_EPOCHS = 100
+ENOUGH_FOR_A_WORD, ENOUGH_FOR_A_RUN = 300, 2_000_000  # updates
 _SUMMED = {"vectors": "sum", "center": True}
 
 
-def _shortfall(words: int) -> float:
-    return max(AMPLE_WORDS / words, 1)
-
-
-def default_epochs(words: int, cbow: bool, hs: bool) -> int:
+def default_epochs(amount: Amount, cbow: bool, hs: bool) -> int:
     """Less text needs more epochs, but not in proportion: past these, it is learned by heart.
-    Skip-gram's lower rate needs more of them, and a tree's shared nodes need fewer."""
-    power = (0.4 if cbow else 0.5) * (0.5 if hs else 1)
-    return min(round(5 * _shortfall(words) ** power), MOST_EPOCHS)
+    Skip-gram's lower rate needs more of them, and a tree's shared nodes need fewer. CBOW learns
+    a log of few items, each seen often, by heart sooner than any prose."""
+    epochs = 5 * amount.shortfall ** ((0.4 if cbow else 0.5) * (0.5 if hs else 1))
+    enough = max(5, ENOUGH_FOR_A_WORD / amount.median_count, ENOUGH_FOR_A_RUN / amount.words)
+    return round(min(epochs, enough if cbow else epochs, MOST_EPOCHS))
 
 
 def _rounded(value: float) -> float:
@@ -35,15 +53,15 @@ def _decay(epochs: int, in_all: float) -> float:
     return _rounded(min(in_all / max(epochs, 1), 0.5))
 
 
-def _fast(words: int, given: Flags) -> Flags:
+def _fast(amount: Amount, given: Flags) -> Flags:
     cbow = given.get("cbow", True)
     epochs = given.get(
-        "iter", round(0.48 * default_epochs(words, cbow, given.get("hs", False)) + 0.2)
+        "iter", round(0.48 * default_epochs(amount, cbow, given.get("hs", False)) + 0.2)
     )
     return {
         "size": 96,
         "window": 8,
-        "sample": _sample(words),
+        "sample": _sample(amount.words),
         "iter": epochs,
         "alpha": 0.12 if cbow else 0.06,
         "ns_exponent": 0.5,
@@ -52,15 +70,15 @@ def _fast(words: int, given: Flags) -> Flags:
     }
 
 
-def _best(words: int, given: Flags) -> Flags:
-    shortfall = _shortfall(words)
-    cbow = given.get("cbow", words > 400_000)  # skip-gram makes more of a few pages
+def _best(amount: Amount, given: Flags) -> Flags:
+    shortfall = amount.shortfall
+    cbow = given.get("cbow", amount.words > 400_000)  # skip-gram makes more of a few pages
     epochs = given.get("iter", min(round(20 * shortfall**0.2), MOST_EPOCHS))
     return {
         "cbow": cbow,
         "size": 288,
         "window": min(round(8 * shortfall**0.1), 12),
-        "sample": _sample(words),
+        "sample": _sample(amount.words),
         "negative": 17,
         "iter": epochs,
         "alpha": 0.08 if cbow else 0.04,
@@ -70,13 +88,13 @@ def _best(words: int, given: Flags) -> Flags:
     }
 
 
-def _items(words: int, given: Flags) -> Flags:
+def _items(amount: Amount, given: Flags) -> Flags:
     return {
         "cbow": False,
         "size": 64,
         "sample": 0,
         "negative": 11,
-        "iter": min(round(5 * _shortfall(words) ** 0.55), 40),
+        "iter": min(round(5 * amount.shortfall**0.55), 40),
         "alpha": 0.05,
         "min_count": 2,
         # With even noise, scores follow counts and not PMI, so popular items rank higher.
@@ -85,5 +103,9 @@ def _items(words: int, given: Flags) -> Flags:
     }
 
 
-# Each takes the number of words in the corpus, and the flags that were given beside it.
-PRESETS: dict[str, Callable[[int, Flags], Flags]] = {"fast": _fast, "best": _best, "items": _items}
+# Each takes the amount of text, and the flags that were given beside it.
+PRESETS: dict[str, Callable[[Amount, Flags], Flags]] = {
+    "fast": _fast,
+    "best": _best,
+    "items": _items,
+}

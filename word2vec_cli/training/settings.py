@@ -6,8 +6,7 @@ from typing import Self
 
 from word2vec_cli import limits
 from word2vec_cli.errors import UserError
-from word2vec_cli.machine import usable_cpus
-from word2vec_cli.training.presets import AMPLE_WORDS, PRESETS, Flags, default_epochs
+from word2vec_cli.training.presets import AMPLE, PRESETS, Amount, Flags, default_epochs
 
 DETERMINISTIC_THREADS = 8
 
@@ -60,16 +59,17 @@ class Settings:
     tokenize: bool = False
     freeze: bool = False
     seed: int = 1
-    threads: int = 1
+    threads: int | None = None  # all that the machine has, unless a number was asked for
     deterministic: bool = False
     vectors: str = "input"
     center: bool = False
+    classes: int = 0
     preset: str = "none"
 
     @classmethod
-    def from_flags(cls, given: Flags, words: int = AMPLE_WORDS) -> Self:
-        """Fills in the defaults that depend on other flags, or on the corpus's number of words."""
-        values = PRESETS[given["preset"]](words, given) if given.get("preset") in PRESETS else {}
+    def from_flags(cls, given: Flags, amount: Amount = AMPLE) -> Self:
+        """Fills in the defaults that depend on other flags, or on the amount of text."""
+        values = PRESETS[given["preset"]](amount, given) if given.get("preset") in PRESETS else {}
         if given.get("softmax"):
             values["negative"] = 0
         elif given.get("negative") == 0:
@@ -80,15 +80,14 @@ class Settings:
         values |= given
         cbow = values.get("cbow", True)
         values.setdefault("alpha", 0.05 if cbow else 0.025)
-        values.setdefault("iter", default_epochs(words, cbow, values.get("hs", False)))
+        values.setdefault("iter", default_epochs(amount, cbow, values.get("hs", False)))
         if values.get("deterministic"):
             values.setdefault("threads", DETERMINISTIC_THREADS)
-        values.setdefault("threads", min(usable_cpus(), limits.MAX_THREADS))
         return cls(**values)
 
     def __post_init__(self) -> None:
         for name, (low, high) in _RANGES.items():
-            if not low <= (value := getattr(self, name)) <= high:
+            if (value := getattr(self, name)) is not None and not low <= value <= high:
                 raise UserError(f"{flag(name)} must be from {low:,} to {high:,}, not {value}")
         if not 0 < self.alpha < math.inf:
             raise UserError(f"-alpha must be a number above 0, not {self.alpha}")

@@ -15,6 +15,7 @@ from word2vec_cli.training.settings import Settings
 
 ALWAYS = 1 << 31  # the threshold of a word that subsampling never drops
 LEAST_THRESHOLD = 2  # occurrences; a word with up to 5 is then always kept
+SHORTEST_START, LONGEST_START = 0.05, 0.4
 
 
 def survival(counts: NDArray[np.int64], sample: float) -> NDArray[np.float64]:
@@ -117,6 +118,14 @@ class Task:
     @cached_property
     def longest_path(self) -> int:
         return int(np.diff(self.path_starts).max())
+
+    @property
+    def start_length(self) -> float:
+        """Of the random rows. From short ones, much of a run goes on growing away from zero, and
+        the more so with many rows to fill, or few updates left after merging runs. Long ones let a
+        small vocabulary, or words that repeat, be learned by heart."""
+        for_the_rows = max(math.sqrt(self.layout.words) / 600, SHORTEST_START)
+        return min(LONGEST_START / self.repeats, math.inf if self.merge_runs else for_the_rows)
 
     @property
     def untrained_loss(self) -> float:

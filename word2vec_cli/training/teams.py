@@ -1,6 +1,7 @@
 """The ways for workers to train a stretch of an epoch together."""
 
 from abc import ABC, abstractmethod
+from collections import deque
 from functools import partial
 from typing import NamedTuple
 
@@ -108,10 +109,12 @@ class LockStep(ThreadTeam):
 
     def _run_round(self, epoch: Epoch, firsts: range) -> None:
         turns = list(zip(self.workers, firsts, strict=False))
-        untaken, parts = iter(turns), range(self.threads.count)
+        parts = range(self.threads.count)
+        untaken = deque([*turns, *(None for _ in parts)])  # each thread stops at a None
 
         def take_turns(_thread: int) -> None:
-            for worker, first in untaken:
+            while turn := untaken.popleft():
+                worker, first = turn
                 worker.run_turn(epoch, first, min(first + firsts.step, firsts.stop))
 
         self.threads.map(take_turns, parts)

@@ -15,11 +15,12 @@ cdef extern from "numbers.h" nogil:
     char* w2v_format_exact(char* out, float value)
 
 
-def format_rows(Vectors vectors, const int64_t[::1] rows, style):
-    cdef bint with_words = style.with_words
-    cdef bint raw = style.numbers == "raw", fixed = style.numbers == "fixed"
-    cdef char separator = ord(style.separator)
-    cdef bytes ending = style.ending
+def format_rows(
+    Vectors vectors, const int64_t[::1] rows, bint with_words, str numbers, bytes between,
+    bytes ending,
+):
+    cdef bint raw = numbers == "raw", fixed = numbers == "fixed"
+    cdef char separator = ord(between)
     cdef const char* ending_bytes = ending
     cdef Py_ssize_t ending_length = len(ending), room = 0, i, d
     cdef w2v_span word

@@ -1,10 +1,8 @@
-"""Finds the rows of binary and text vector files."""
+"""Finds the rows of text vector files."""
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int64_t
-from libc.string cimport memchr
 
-from word2vec_cli._kernels cimport prefetch
 from word2vec_cli._table cimport W2V_SPAN_BATCH, w2v_span
 from word2vec_cli.vectors._vectors cimport Vectors
 
@@ -15,43 +13,7 @@ cdef extern from "numbers.h" nogil:
     const char* w2v_parse_float(const char* text, float* value)
 
 
-cdef enum:
-    ROWS_AHEAD = 12
-
 cdef Py_ssize_t longest_word = MAX_STORED_WORD_BYTES
-
-
-def scan_binary(
-    Vectors vectors, const unsigned char[::1] data, int64_t at, int64_t offset, int64_t most_rows
-):
-    """Adds the whole rows in data[at:], which lies at `offset` in the storage.
-
-    Returns where the rows end. A row may or may not be followed by a newline.
-    """
-    cdef w2v_span words[W2V_SPAN_BATCH]
-    cdef int64_t offsets[W2V_SPAN_BATCH]
-    cdef int64_t length = data.shape[0], row_bytes = 4 * vectors.size, word, ahead
-    cdef const char* text = <const char*>&data[0] if length else NULL
-    cdef const char* space
-    cdef int64_t batch_start = at, batch_bytes
-    cdef int count = W2V_SPAN_BATCH
-    while count == W2V_SPAN_BATCH:
-        count, batch_bytes, batch_start = 0, at - batch_start, at
-        while count < W2V_SPAN_BATCH and vectors.count + count < most_rows and at < length:
-            word = at + (text[at] == c"\n")
-            space = <const char*>memchr(text + word, c" ", min(length - word, longest_word + 1))
-            if not space or space + 1 - text + row_bytes > length:
-                break
-            words[count].start, words[count].length = text + word, space - text - word
-            offsets[count] = offset + (space + 1 - text)
-            # Where a later word starts is not known yet, but recent rows give a good guess.
-            ahead = at + ROWS_AHEAD * batch_bytes // W2V_SPAN_BATCH
-            prefetch(text + ahead - 24)
-            prefetch(text + ahead + 40)
-            at = space + 1 - text + row_bytes
-            count += 1
-        vectors.add_rows(words, offsets, count, text + length)
-    return at
 
 
 cdef inline bint is_blank(char byte) noexcept nogil:
@@ -99,6 +61,13 @@ def is_number(bytes field):
     return w2v_parse_float(text, &value) == text + len(field)
 
 
+def to_number(bytes field):
+    """The value of a field that `is_number`."""
+    cdef float value = 0
+    w2v_parse_float(field, &value)
+    return value
+
+
 cdef class TextRows:
     """The rows of a block of whole lines, up to the first line that is not a row."""
 
@@ -106,6 +75,7 @@ cdef class TextRows:
     cdef int size
     cdef readonly Py_ssize_t count, lines
     cdef readonly Py_ssize_t spaced  # rows whose word holds a space
+    cdef readonly Py_ssize_t nameless  # lines that were left out, because their word is empty
     cdef readonly object bad_line
 
     def __init__(self, bytes text, int size, bint with_words):
@@ -123,8 +93,15 @@ cdef class TextRows:
         cdef const char* line_end
         with nogil:
             while line < end:
-                line = line_end = word_end = skip_blanks(line)
-                if not is_line_end(line[0]):
+                line_end = NULL
+                if with_words and is_blank(line[0]):
+                    line_end = read_values(line, size, values)
+                line = word_end = skip_blanks(line)
+                if line_end:
+                    self.nameless += 1
+                elif is_line_end(line[0]):
+                    line_end = line
+                else:
                     while with_words and not is_blank(word_end[0]) and not is_line_end(word_end[0]):
                         word_end += 1
                     line_end = read_values(word_end, size, values)

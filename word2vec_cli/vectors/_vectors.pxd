@@ -9,7 +9,7 @@ cdef class Vectors:
     cdef readonly Py_ssize_t count
     cdef readonly WordTable words  # each word once, whatever number of rows it has
     cdef readonly dict repeats  # a word's id -> its rows after the first
-    cdef object storage
+    cdef readonly object storage
     cdef const char* base
     cdef Buffer offset_buffer, id_buffer, first_row_buffer
 

@@ -6,6 +6,7 @@ class Vectors:
     name: str
     format: str
     size: int
+    storage: object
     words: WordTable
     repeats: dict[int, list[int]]
     def __init__(self, name: str, format: str, size: int) -> None: ...

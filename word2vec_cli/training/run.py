@@ -3,20 +3,18 @@
 import os
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
 from word2vec_cli._kernels import active_isa
 from word2vec_cli.cluster import Cluster
+from word2vec_cli.corpus.source import Source
 from word2vec_cli.corpus.vocabulary import Vocabulary, save_vocabulary
 from word2vec_cli.errors import UserError, warn
-from word2vec_cli.files.output import check_outputs, is_stream
-from word2vec_cli.files.text import expand_folders
-from word2vec_cli.machine import usable_cpus
-from word2vec_cli.training.checkpoint import Progress, is_checkpoint, is_unfinished, save_checkpoint
+from word2vec_cli.files.streams import expand_folders
+from word2vec_cli.training import outputs
+from word2vec_cli.training.checkpoint import Checkpoint, Progress
 from word2vec_cli.training.continuation import continuation
 from word2vec_cli.training.corpus import Corpus, fingerprint, measure_lines, read_corpus
 from word2vec_cli.training.epochs import EpochRunner, Observer
@@ -24,7 +22,8 @@ from word2vec_cli.training.history import History, Restraint
 from word2vec_cli.training.memory import check_memory
 from word2vec_cli.training.model import Model
 from word2vec_cli.training.mpi import MpiCluster, Ranks
-from word2vec_cli.training.presets import AMPLE_WORDS
+from word2vec_cli.training.presets import Amount
+from word2vec_cli.training.request import Request
 from word2vec_cli.training.results import final_vectors
 from word2vec_cli.training.schedule import Schedule
 from word2vec_cli.training.settings import Settings
@@ -45,99 +44,65 @@ class JobObserver(Observer, Protocol):
     def exchanged(self, bytes_per_word: float) -> None: ...
 
 
-@dataclass(frozen=True)
-class Job:
-    train: Sequence[str]
-    flags: dict[str, Any]  # the settings that were given
-    output: str | None = None
-    save_vocab: str | None = None
-    read_vocab: str | None = None
-    checkpoint: str | None = None
-    resume: str | None = None
-    init: str | None = None
-    log: str | None = None
-
-
-@dataclass(frozen=True)
-class Result:
-    settings: Settings
-    vocabulary: Vocabulary
-    vectors: NDArray[np.float32]
-
-
-def run(job: Job, cluster: Cluster, observer: JobObserver) -> Result | None:
-    """Returns nothing if the job ends with the vocabulary."""
-    trains = job.output is not None or job.checkpoint is not None
-    paths = expand_folders(job.train)
+def run(request: Request, cluster: Cluster, observer: JobObserver) -> None:
+    # A resumed run's fingerprint proves that its text is the same, whatever that looks like.
+    source = Source(expand_folders(request.train), "none" if request.resume else request.records)
     if cluster.rank == 0:
-        _check_paths(job, paths)
-    start = _start(job)
-    settings = start.settings_for(AMPLE_WORDS)
+        outputs.check_paths(request, source.paths)
+    start = _start(request)
+    settings = start.settings_for()
     active_isa()
+    threads = cluster.claim_cpus(settings.threads)
     if isinstance(cluster, MpiCluster):
-        _check_for_mpi(settings, [*paths, job.init, job.read_vocab])
+        _check_for_mpi(settings, [*source.paths, request.init, request.read_vocab])
 
     observer.counting()
-    corpus = read_corpus(paths, settings, start.selection, cluster, observer.counted, trains)
+    corpus = read_corpus(
+        source, settings, start.selection, cluster, threads, observer.counted, request.trains
+    )
     vocabulary = corpus.vocabulary
-    settings = start.settings_for(vocabulary.corpus_words)
+    settings = start.settings_for(Amount.of(vocabulary))
     observer.chose(vocabulary, settings)
-    if job.save_vocab and cluster.rank == 0:
-        save_vocabulary(vocabulary, job.save_vocab)
-    if not trains:
-        return None
+    if request.save_vocab and cluster.rank == 0:
+        save_vocabulary(vocabulary, request.save_vocab)
+    if not request.trains:
+        return
 
     history = start.history(vocabulary)
     task = _task(settings, corpus, cluster)
-    schedule = _schedule(task, cluster)
+    schedule = _schedule(task, cluster, threads)
     check_memory(task, schedule, cluster, len(Restraint(task, history, old_outputs=True).rows))
     if cluster.rank == 0:
+        outputs.check_sizes(request, settings, vocabulary.words)
         _warn_of_thin_text(task, vocabulary, history)
     model = Model(task.layout)
-    model.randomize(settings.seed, task.repeats)
-    identity = fingerprint(corpus, cluster) if job.checkpoint or job.resume else ""
+    model.randomize(settings.seed, task.start_length)
+    identity = fingerprint(corpus, cluster) if request.checkpoint or request.resume else ""
     progress = start.fill(model, history, Progress(ranks=cluster.size, corpus=identity))
     task.is_old[:] = history.old_counts > 0
 
-    def save(reached: Progress) -> None:
-        if job.checkpoint and cluster.rank == 0:
-            save_checkpoint(job.checkpoint, settings, reached, vocabulary.words, model, history)
-
+    state = Checkpoint(settings, progress, vocabulary.words, model.values, history)
+    checkpointer = outputs.Checkpointer(request.checkpoint, state) if request.checkpoint else None
     restraint = Restraint(task, history, progress.old_outputs)
     with closing(_team(task, model, schedule, cluster)) as team:
         observer.training(task, progress)
-        saver = save if job.checkpoint else None
-        EpochRunner(task, model, team, restraint, cluster, observer, saver).run(progress)
+        save = checkpointer.save if checkpointer else None
+        EpochRunner(task, model, team, restraint, cluster, observer, save).run(progress)
     if isinstance(team, Ranks):
         observer.exchanged(team.bytes_exchanged / (task.tokens * settings.iter))
-    return Result(settings, vocabulary, final_vectors(model.values, settings, history))
+    if cluster.rank == 0:
+        vectors = final_vectors(model.values, settings, history)
+        outputs.deliver(request, settings, vocabulary.words, vectors, checkpointer)
 
 
-def _check_paths(job: Job, corpus: Sequence[str]) -> None:
-    # A checkpoint may replace the one that it goes on from. Nothing else may replace an input.
-    outputs, inputs = [job.output, job.save_vocab, job.log], [*corpus, job.read_vocab]
-    check_outputs(outputs, [*inputs, job.resume, job.init])
-    if job.checkpoint is not None:
-        old_vectors = job.init if job.init and not is_checkpoint(job.init) else None
-        check_outputs([*outputs, job.checkpoint], [*inputs, old_vectors])
-        if is_stream(job.checkpoint):
-            raise UserError("-checkpoint needs a file, because it is saved again and again")
-        starts = [os.path.realpath(path) for path in (job.resume, job.init) if path]
-        if os.path.realpath(job.checkpoint) not in starts and is_unfinished(job.checkpoint):
-            raise UserError(
-                f"{job.checkpoint} holds an unfinished run; add -resume {job.checkpoint} to go "
-                "on with it, or delete it to start anew"
-            )
-
-
-def _start(job: Job) -> FreshStart:
-    if job.resume is not None:  # it holds whatever -init and -read-vocab brought
-        return Resumption(job.resume, job.flags)
-    if job.init is not None:
-        return continuation(job.init, job.flags, job.read_vocab)
-    if job.flags.get("freeze"):
+def _start(request: Request) -> FreshStart:
+    if request.resume is not None:  # it holds whatever -init and -read-vocab brought
+        return Resumption(request.resume, request.flags)
+    if request.init is not None:
+        return continuation(request.init, request.flags, request.read_vocab)
+    if request.flags.get("freeze"):
         raise UserError("-freeze 1 needs -init, which names the vectors to keep fixed")
-    return FreshStart(job.flags, job.read_vocab)
+    return FreshStart(request.flags, request.read_vocab)
 
 
 def _check_for_mpi(settings: Settings, inputs: Sequence[str | None]) -> None:
@@ -177,14 +142,13 @@ def _warn_of_thin_text(task: Task, vocabulary: Vocabulary, history: History) -> 
         )
 
 
-def _schedule(task: Task, cluster: Cluster) -> Schedule:
+def _schedule(task: Task, cluster: Cluster, threads: int) -> Schedule:
     settings = task.settings
     if settings.softmax:
         return Schedule.of(task, workers=1)
     if settings.deterministic:
-        return Schedule.of(task, settings.threads, copy_all=True)
-    # More threads than CPUs would only take turns, and hold stale rows while they wait.
-    return Schedule.of(task, min(settings.threads, usable_cpus()), cluster.size)
+        return Schedule.of(task, settings.threads or 1, copy_all=True)
+    return Schedule.of(task, threads, cluster.size)
 
 
 def _team(task: Task, model: Model, schedule: Schedule, cluster: Cluster) -> Team:

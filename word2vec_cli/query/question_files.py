@@ -1,0 +1,106 @@
+"""Reads analogy questions, and word pairs that people have scored."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from word2vec_cli.errors import UserError
+from word2vec_cli.files.lines import cells, fields, numbered_lines
+from word2vec_cli.files.streams import display_name
+from word2vec_cli.vectors._parse import is_number
+from word2vec_cli.words import quoted, to_text
+
+Questions = list[tuple[str, list[list[str]]]]
+Pairs = list[tuple[str, str, float]]
+_QUESTION_HEADING = re.compile(rb"(?:(?:word|w|term)[ _]?[1-4a-d],?){4}", re.IGNORECASE)
+_SCORE_HEADING = re.compile(rb"score|similarity|relatedness|rating|mean|average", re.IGNORECASE)
+
+
+def folded(word: bytes) -> str:
+    """Lower case, with a Turkish İ as a plain i."""
+    return to_text(word).lower().replace("i\N{COMBINING DOT ABOVE}", "i")
+
+
+def _row(line: bytes, least_cells: int) -> list[bytes]:
+    """A line of a table, separated by tabs, semicolons, commas or else spaces."""
+    marks = (mark for mark in (b"\t", b";", b",") if line.count(mark) >= least_cells - 1)
+    mark = next(marks, None)
+    row = [cell.strip(b" ") for cell in cells(line, mark)] if mark else fields(line)
+    while row and not row[-1]:
+        row.pop()
+    return [cell for cell in row if cell] if mark == b"\t" and len(fields(line)) == 3 else row
+
+
+def read_questions(path: str) -> Questions:
+    """Sections that start at a `: name` line, with four words a question."""
+    sections: Questions = []
+    for number, line in numbered_lines(path):
+        row = _row(line, 4)
+        words = fields(line) if len(fields(line)) == 4 and not (len(row) == 4 and all(row)) else row
+        if words and words[0].startswith(b":") and (len(words) != 4 or words[0] == b":"):
+            sections.append((to_text(b" ".join(words)[1:].strip()), []))
+        elif len(words) == 4 and not _QUESTION_HEADING.fullmatch(b",".join(words)):
+            if not sections:
+                sections.append(("questions", []))
+            sections[-1][1].append([folded(word) for word in words])
+        elif line == b"EXIT":
+            break
+        elif len(words) not in (0, 4) and not line.startswith(b"#"):
+            raise UserError(
+                f"{display_name(path)}, line {number}: expected four words or ': section', "
+                f"not {quoted(line)}"
+            )
+    if not any(questions for _name, questions in sections):
+        raise UserError(f"{display_name(path)} holds no questions; each is a line of four words")
+    return sections
+
+
+def _score(cell: bytes) -> float:
+    cell = cell.replace(b",", b".")
+    return float(cell) if is_number(cell) and not re.search(rb"[nN#]", cell) else math.nan
+
+
+def _columns(heading: Sequence[bytes], rows: Sequence[Sequence[bytes]]) -> tuple[int, int, int]:
+    """Of the two words and the score. An index may come first, and other columns anywhere after."""
+    columns = [*zip(*(row for row in rows if len(row) == len(rows[0])), strict=True)]
+    scored = [
+        at
+        for at, each in enumerate(columns)
+        if 2 * sum(math.isfinite(_score(cell)) for cell in each) > len(each)
+    ]
+    counts_up = all(_score(a) < _score(b) for a, b in pairwise(columns[0]))
+    is_indexed = len(columns) > 3 and 0 in scored and (counts_up or 2 not in scored)
+    if scored == [0] and len(columns) == 3:
+        return 1, 2, 0
+    first = int(is_indexed)
+    later = [at for at in scored if at > first + 1] or [first + 2]
+    names = [b""] * (len(columns) - len(heading)) + [*heading]
+    named = [at for at in later if at < len(names) and _SCORE_HEADING.search(names[at])]
+    return first, first + 1, (named or later)[0]
+
+
+def read_pairs(path: str) -> Pairs:
+    """Two words and a score on each line, under any comments, a title and one heading."""
+    lines = [
+        (number, line, row)
+        for number, line in numbered_lines(path)
+        if not line.startswith(b"#") and (row := _row(line, 3))
+    ]
+    while lines and len(lines[0][2]) < 3:
+        del lines[0]
+    # A heading has fewer numbers than a row. It may have some: raters' columns are numbered.
+    numbers = [sum(math.isfinite(_score(cell)) for cell in row) for _, _, row in lines[:2]]
+    heading = lines.pop(0)[2] if numbers and numbers[0] < max(numbers[-1], 1) else []
+    if not lines:
+        raise UserError(f"{display_name(path)} holds no pairs; each is two words and a score")
+    width = max(len(lines[0][2]), 3)
+    a, b, score = _columns(heading, [row for _, _, row in lines])
+    for number, line, row in lines:
+        spaced = len(row) != width and row == fields(line) and b"\t" not in line
+        if spaced or len(row) <= max(b, score) or not math.isfinite(_score(row[score])):
+            raise UserError(
+                f"{display_name(path)}, line {number}: expected two words and a score, "
+                f"not {quoted(line)}"
+            )
+    return [(folded(row[a]), folded(row[b]), _score(row[score])) for _, _, row in lines]

@@ -1,0 +1,145 @@
+"""Tables from pandas, R or a spreadsheet: CSV, or any rows under a heading. They are only read."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
+
+from word2vec_cli.errors import UserError
+from word2vec_cli.files.content import Content
+from word2vec_cli.files.lines import cells
+from word2vec_cli.vectors._parse import is_number
+from word2vec_cli.vectors._vectors import Vectors
+from word2vec_cli.vectors.format import Format, Reader, Sample
+from word2vec_cli.vectors.rows import are_values, check_not_a_list, read_numbers, whole_lines
+
+MOST_TITLE_LINES = 4
+_WORD_COLUMN = re.compile(rb"|words?|tokens?|terms?|id|index|key|label|name|item|node", re.I)
+
+Row = list[bytes]
+
+
+class _Table(NamedTuple):
+    delimiter: bytes
+    skipped: int  # lines of titles and heading
+    width: int
+    word_column: int
+    first_value: int  # the values are the cells from here on, apart from the word
+
+    @property
+    def size(self) -> int:
+        return self.width - max(self.first_value, 1)
+
+
+def _is_value(cell: bytes) -> bool:
+    return is_number(cell.strip().replace(b",", b"."))
+
+
+def _is_empty(line: bytes) -> bool:
+    return not line.strip(b" \t,;")
+
+
+def _counts_up(cells: Sequence[bytes]) -> bool:
+    whole = len(cells) > 1 and all(cell.isdigit() and len(cell) < 19 for cell in cells)
+    return whole and all(int(a) + 1 == int(b) for a, b in pairwise(cells))
+
+
+def _is_heading(line: Row, row: Row) -> bool:
+    """Names, or the columns' numbers. R and pandas give the words' column none."""
+    if len(row) - len(line) not in (0, 1) or len(row) < 2:
+        return False
+    names = line[1 - len(row) :]
+    if not any(map(_is_value, names)):
+        return all(names)
+    numbers = [cell for cell in line if cell.isdigit()]
+    named = len(line) < len(row) or any(map(_WORD_COLUMN.fullmatch, {*line} - {*numbers}))
+    return (
+        len(numbers) >= len(row) - 2
+        and _counts_up(numbers)
+        and numbers[0] in (b"0", b"1")
+        and (named or len(numbers) >= 8)
+        and any(re.search(rb"\d[.,]\d", cell) for cell in row)
+    )
+
+
+def _table_in(lines: Sequence[bytes], delimiter: bytes) -> tuple[_Table, list[Row]] | None:
+    rows = [cells(line, delimiter) for line in lines]
+    skipped = next(
+        (
+            count
+            for count in range(1, min(len(rows), MOST_TITLE_LINES + 2))
+            if any(map(_is_value, rows[count])) and _is_heading(rows[count - 1], rows[count])
+        ),
+        0,
+    )
+    if any(
+        sum(map(_is_value, title)) > len(rows[skipped]) / 2 for title in rows[: max(skipped - 1, 0)]
+    ):
+        return None
+    if not skipped and delimiter.isspace():  # the formats without a header read those faster
+        return None
+    width = len(rows[skipped])
+    rows = [row for row in rows[skipped:] if len(row) == width]
+    columns = [*zip(*rows, strict=True)]
+    texts = [
+        at
+        for at, column in enumerate(columns)
+        if 2 * sum(map(_is_value, column)) < sum(map(bool, column))
+    ]
+    word_column = texts[0] if texts else 0
+    if width < 2 or len(texts) > 1 or (not skipped and b" " in rows[0][-1].strip()):
+        return None
+    is_indexed = word_column > 0 and skipped and _counts_up(columns[0])
+    first_value = 2 if is_indexed else 0
+    return _Table(delimiter, skipped, width, word_column, first_value), rows
+
+
+def _reader_for(sample: Sample) -> Reader | None:
+    lines = [line for line in sample.lines if not _is_empty(line)]
+    for delimiter in (b"\t", b";", b",", b" ") if lines else ():
+        if delimiter in lines[-1] and (found := _table_in(lines, delimiter)):
+            table, rows = found
+            if are_values([row[table.word_column] for row in rows]):
+                raise UserError(f"{sample.name} holds numbers but no words; add a column of them")
+            check_not_a_list(sample.name, table.size, [row[-2:] for row in rows])
+            return partial(_read, table)
+    return None
+
+
+def _numbers(table: _Table, content: Content, words: list[bytes]) -> Iterator[bytes]:
+    """Each block's lines without their words, which go to `words`."""
+    number, to_skip = 0, table.skipped
+    for block in whole_lines(content):
+        lines = []
+        for line in block.splitlines():
+            number += 1
+            if to_skip or _is_empty(line):
+                to_skip -= not _is_empty(line)
+                lines.append(b"")
+                continue
+            row = cells(line, table.delimiter)
+            if len(row) == table.width + 1 and row[:2] == [b"", b""]:  # the delimiter, as a word
+                row[:2] = [table.delimiter]
+            if len(row) != table.width:
+                raise UserError(
+                    f"{content.name}, line {number}: expected {table.width} cells, but found "
+                    f"{len(row)}; quote any word that holds the separator"
+                )
+            word = row.pop(table.word_column)
+            values = [cell or b"nan" for cell in row[-table.size :]]
+            lines.append(b" ".join(values).replace(b",", b".") if word else b"")
+            words += [word] if word else []
+        yield b"\n".join([*lines, b""])
+
+
+def _read(table: _Table, content: Content, most: int) -> Vectors:
+    vectors, words = Vectors(content.name, "table", table.size), list[bytes]()
+    count = read_numbers(vectors, _numbers(table, content, words), most)
+    if count < min(len(words), most):
+        raise UserError(f"{content.name} has a row with a word and no numbers")
+    vectors.add_words(words[:count], 0, 4 * table.size)
+    return vectors
+
+
+FORMAT = Format("table", _reader_for)
