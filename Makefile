@@ -13,7 +13,7 @@ PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 # A plain path entry starts faster than the import hook that is the default.
 EDITABLE := $(PIP) --no-build-isolation --config-settings editable_mode=compat --editable
 
-.PHONY: build demo text8 test lint format bench peers sanitize fuzz docs clean
+.PHONY: build demo text8 test lint format bench peers floors sanitize fuzz docs clean
 
 build: .venv/built
 	@$(BIN)/python -m compileall -q word2vec_cli
@@ -83,6 +83,15 @@ bench: build peers .venv/extra-test
 	cd tests && ../$(BIN)/python -m benchmarks --corpus "$(abspath $(CORPUS))" \
 		--questions "$(abspath $(QUESTIONS))" --data "$(abspath $(DATA))" --out "$(abspath $(OUT))" \
 		$(addprefix --pairs ,$(abspath $(PAIRS))) $(addprefix --raw ,$(abspath $(RAW))) $(SUITES)
+
+# The tests, on the oldest release of each dependency that pyproject.toml allows.
+floors: .venv/installed
+	$(PIP) uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/floors
+	$(BIN)/uv pip install --quiet --python build/floors --resolution lowest-direct \
+		--requirements pyproject.toml --extra test --extra mpi 'setuptools>=69' 'cython>=3.1' 'wheel>=0.42'
+	$(BIN)/uv pip install --quiet --python build/floors --no-build-isolation --no-deps .
+	build/floors/bin/pytest -q --numprocesses auto
 
 sanitize: build .venv/extra-test
 	tests/fuzz/sanitized.sh -m pytest -q

@@ -3,9 +3,12 @@ import pty
 import select
 import subprocess
 import termios
+import time
 from contextlib import contextmanager
+from ctypes.util import find_library
 
-from support import DEMO, WORD2VEC, flags
+import pytest
+from support import DEMO, SANITIZED, WORD2VEC, flags, saved
 
 
 class Screen:
@@ -24,14 +27,14 @@ class Screen:
 
 
 @contextmanager
-def on_a_terminal(*arguments):
+def on_a_terminal(*arguments, env=()):
     terminal, device = pty.openpty()
     termios.tcsetwinsize(device, (24, 100))
     process = subprocess.Popen(
         [WORD2VEC, *arguments],
         preexec_fn=lambda: os.login_tty(device),
         close_fds=False,
-        env=os.environ | {"TERM": "xterm"},
+        env=os.environ | {"TERM": "xterm"} | dict(env),
     )
     try:
         yield Screen(terminal, process)
@@ -72,3 +75,29 @@ def test_training_shows_a_bar_and_hears_ctrl_c():
             if select.select([screen.terminal], [], [], 0.05)[0]:
                 os.read(screen.terminal, 4096)
         assert screen.process.returncode == 130 and not os.listdir()
+
+
+@pytest.mark.parametrize("editor", ["readline", "libedit", "none"])
+def test_ctrl_c_drops_a_half_typed_line(demo_vectors, editor):
+    env = {}
+    if editor == "none":
+        saved("readline.py", b"raise ImportError")
+        env = {"PYTHONPATH": f"{os.getcwd()}:{os.environ.get('PYTHONPATH', '')}"}
+    elif editor == "libedit":
+        if SANITIZED or not (library := find_library("edit")):
+            pytest.skip("needs libedit")
+        env = {"LD_PRELOAD": library}
+    with on_a_terminal("distance", demo_vectors, "--top", "1", env=env) as screen:
+        screen.until(b"distance> ")
+        screen.type(b"rubbish")
+        screen.until(b"rubbish")
+        time.sleep(0.1)  # Python hears a signal only once it is waiting again
+        screen.type(b"\x03")
+        screen.until(b"distance> ")
+        screen.type(b"king\n")
+        assert b"rubbish" not in screen.until(b"nearest to king")
+        screen.until(b"distance> ")
+        for _ in range(1 if editor == "readline" else 2):  # the others cannot see an empty line
+            time.sleep(0.2)
+            screen.type(b"\x03")
+        assert screen.process.wait(60) == 130

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -24,9 +25,17 @@ from support import (
     wait_for,
 )
 
+from word2vec_cli.training.checkpoint import load_checkpoint
+
 MPIEXEC = BIN / "mpiexec"
 RECORDING_PID = ["sh", "-c", 'echo $$ > "pid$PMI_RANK"; exec "$@"', "-"]
 needs_mpi = pytest.mark.skipif(not MPIEXEC.exists(), reason="pip install '.[mpi]' mpich")
+OPEN_MPI = shutil.which("mpiexec.openmpi")
+needs_open_mpi = pytest.mark.skipif(
+    not (OPEN_MPI and MPIEXEC.exists()), reason="needs Debian's openmpi-bin"
+)
+AS_ROOT = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
+ON_OPEN_MPI = AS_ROOT | {"MPI4PY_LIBMPI": "libmpi.so.40"}
 
 
 def on_ranks(count, **settings):
@@ -114,3 +123,42 @@ def test_a_signal_while_a_failed_rank_ends_gives_no_traceback():
 def test_without_the_extra_the_error_says_how_to_install_it():
     code = "import sys; sys.modules['mpi4py'] = None; import word2vec_cli.__main__"
     assert "pip install" in refusal("-c", code, "-train", DEMO, "-mpi", 1, program=sys.executable)
+
+
+@needs_open_mpi
+@pytest.mark.parametrize(("launcher", "env"), [(OPEN_MPI, AS_ROOT), (MPIEXEC, ON_OPEN_MPI)])
+def test_another_mpis_launcher_is_refused(launcher, env):
+    command = [
+        launcher,
+        *["--oversubscribe"] * (launcher == OPEN_MPI),
+        *on_ranks(2, train=DEMO, output="v"),
+    ]
+    result = subprocess.run(command, capture_output=True, timeout=60, env=os.environ | env)
+    assert result.returncode and b"another MPI's launcher" in result.stderr and not os.listdir()
+
+
+@needs_open_mpi
+@pytest.mark.parametrize(("launcher", "env"), [(MPIEXEC, {}), (OPEN_MPI, ON_OPEN_MPI)])
+@pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGTERM])
+def test_a_signal_to_the_launcher_leaves_a_whole_checkpoint(launcher, env, number):
+    ranks = on_ranks(2, train=DEMO, output="v", checkpoint="state", iter=100_000)
+    command = [launcher, *["--oversubscribe"] * (launcher == OPEN_MPI), *ranks]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, env=os.environ | env) as job:
+        wait_for(lambda: os.path.exists("state"))
+        job.send_signal(number)
+        said = job.communicate(timeout=60)[1]
+    assert load_checkpoint("state").progress.ranks == 2
+    assert b"-resume state" in said or number == signal.SIGTERM
+
+
+@needs_open_mpi
+@pytest.mark.parametrize("threads", [{}, {"threads": 2}], ids=str)
+def test_a_rank_that_open_mpi_bound_to_one_core_uses_them_all(threads):
+    ranks = on_ranks(1, train=DEMO, output="v", log="log", iter=100_000, **threads)
+    command = [OPEN_MPI, *ranks[:2], *RECORDING_PID, *ranks[2:]]
+    with subprocess.Popen(command, env=os.environ | ON_OPEN_MPI, stderr=subprocess.DEVNULL) as job:
+        try:
+            wait_for(lambda: os.path.exists("log"))
+            assert os.sched_getaffinity(int(Path("pid").read_text())) == os.sched_getaffinity(0)
+        finally:
+            job.terminate()

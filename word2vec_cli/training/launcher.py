@@ -10,16 +10,16 @@ _RANK_COUNTS = ("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLUR
 _OPEN_MPI_LAUNCHERS = ("prte", "prted", "prterun", "orted", "orterun", "mpirun", "mpiexec")
 
 
-def check_one_job(ranks: int, library: str) -> None:
-    """A library that does not understand its launcher makes each process a job of its own."""
-    for name in _RANK_COUNTS:
-        if ranks == 1 and (started := os.environ.get(name, "")).isdigit() and int(started) > 1:
-            raise UserError(
-                f"the launcher started {started} processes, but they cannot see each other: mpi4py "
-                f"uses {library}; start them with that MPI's own mpiexec"
-            )
-        if name in os.environ:  # the innermost launcher counts
-            return
+def check_launcher(library: str, ranks: int | None = None) -> None:
+    """A library that does not understand its launcher fails to start, or makes each process a job
+    of its own. `ranks` is what the library sees, once it has started."""
+    name = next((name for name in _RANK_COUNTS if name in os.environ), "")  # the innermost
+    started = int(count) if (count := os.environ.get(name, "")).isdigit() else 1
+    if (ranks == 1 and started > 1) or (name.startswith("OMPI") and "MPICH" in library):
+        raise UserError(
+            f"mpi4py uses {library}, and another MPI's launcher started this job, so its ranks "
+            f"cannot see each other; use the mpiexec of {library}"
+        )
 
 
 def own_cpus() -> frozenset[int]:

@@ -3,6 +3,7 @@
 import os
 import socket
 import time
+import warnings
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,7 +13,7 @@ from word2vec_cli.cluster import Cluster
 from word2vec_cli.errors import UserError
 from word2vec_cli.machine import usable_cpus
 from word2vec_cli.training._rows import apply_changes, damped_changes
-from word2vec_cli.training.launcher import check_one_job, cpus_before_binding, own_cpus
+from word2vec_cli.training.launcher import check_launcher, cpus_before_binding, own_cpus
 from word2vec_cli.training.model import Model, aligned_rows
 from word2vec_cli.training.schedule import Epoch, Schedule
 from word2vec_cli.training.sharing import Damping
@@ -35,17 +36,25 @@ LAST_WORDS_SECONDS = 0.5
 class MpiCluster(Cluster):
     def __init__(self) -> None:
         try:
-            from mpi4py import MPI
+            import mpi4py
+
+            mpi4py.rc(initialize=False, finalize=True)
+            with warnings.catch_warnings(
+                action="ignore"
+            ):  # of the launcher, which is checked below
+                from mpi4py import MPI
             from mpi4py.util import pkl5
         except (ImportError, RuntimeError):
             raise UserError(
                 "-mpi 1 needs mpi4py and an MPI library; in the source folder, run: "
                 "pip install '.[mpi]' mpich"
             ) from None
+        check_launcher(library := MPI.get_vendor()[0])
+        MPI.Init_thread(MPI.THREAD_FUNNELED)
         self._mpi, self._world = MPI, MPI.COMM_WORLD
         self._objects = pkl5.Intracomm(self._world)  # has no 2 GB limit
         self.rank, self.size = self._world.rank, self._world.size
-        check_one_job(self.size, MPI.get_vendor()[0])
+        check_launcher(library, self.size)
 
     def gather(self, value: Value) -> list[Value]:
         self._wait(self._world.Ibarrier())

@@ -44,9 +44,9 @@ def _rounded(value: float) -> float:
     return float(f"{value:.2g}")
 
 
-def _sample(words: int) -> float:
+def _sample(words: int, least: float) -> float:
     """Words with a few dozen occurrences are never thinned, or decay would outrun learning."""
-    return _rounded(min(max(30 / words, 1e-4), 1))
+    return _rounded(min(max(30 / words, least), 1))
 
 
 def _decay(epochs: int, in_all: float) -> float:
@@ -59,12 +59,11 @@ def _fast(amount: Amount, given: Flags) -> Flags:
         "iter", round(0.48 * default_epochs(amount, cbow, given.get("hs", False)) + 0.2)
     )
     return {
-        "size": 96,
+        "size": 80,
         "window": 8,
-        "sample": _sample(amount.words),
+        "sample": _sample(amount.words, 4e-4),
         "iter": epochs,
-        "alpha": 0.12 if cbow else 0.06,
-        "ns_exponent": 0.5,
+        "alpha": 0.09 if cbow else 0.045,
         "decay": _decay(epochs, in_all=4),
         **_SUMMED,
     }
@@ -78,7 +77,7 @@ def _best(amount: Amount, given: Flags) -> Flags:
         "cbow": cbow,
         "size": 288,
         "window": min(round(8 * shortfall**0.1), 12),
-        "sample": _sample(amount.words),
+        "sample": _sample(amount.words, 2.5e-4),
         "negative": 17,
         "iter": epochs,
         "alpha": 0.08 if cbow else 0.04,
