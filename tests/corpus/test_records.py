@@ -25,6 +25,8 @@ def tagged(layout, comment=""):
     [
         (rows('{{"id": {n}, "body": "{text}"}}'), "JSON lines.*id, body"),
         ('[\n  {\n    "a": "b c"\n  }\n]\n', "JSON"),
+        (rows('{{"id": {n}}}', "# exported\n"), "JSON lines.*id"),
+        (rows("{n},{text}", " id , text \n"), "CSV"),
         (rows('["{n}", "{text}"]'), "JSON"),
         (rows("{n},{text}", "id,text\n"), "CSV.*id, text"),
         (rows('{n};"{text};\n{text}"', "Export of 2020\n\nNummer;Satz\r\n"), "CSV.*Nummer, Satz"),

@@ -90,6 +90,7 @@ PAIRS = [("man", "king", 5.5), ("man", "woman", 1), ("queen", "rare", 9)]
         ("Word 1,Word 2,Human (mean),1,2\n", "{a},{b},{score},{other},3"),
         ("a;b;frequency;similarity\n", "{a};{b};{other};{score}"),
         ("", "{score} {a} {b}"),
+        ("score,a,b,row\n", "{score},{a},{b},{index}"),
     ],
 )
 def test_pairs_among_other_columns(heading, layout):

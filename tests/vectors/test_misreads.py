@@ -92,6 +92,7 @@ def test_tables_as_pandas_and_r_write_them(delimiter, quoting, heading):
         b",word,0,1\n0,a,0.5,1.5\n1,b,2.5,3.5\n",
         b"x,y,word\n0.5,1.5,a\n2.5,3.5,b\n",
         b"Vectors;;\n;;\nword;x;y\na;0,5;1,5\nb;2,5;3,5\n;;\n",
+        b"word, 0.0, 1.0,\n a , 0.5, 1.5,\n b , 2.5, 3.5,\n",
         b" 0 1\na 0.5 1.5\nb 2.5 3.5\n",
     ],
 )

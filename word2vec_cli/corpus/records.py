@@ -13,11 +13,13 @@ from word2vec_cli.files.content import Content
 
 SAMPLE_ROWS = 50
 _STRING = r'"(?:\\.|[^"\\\n])*"'
-_JSON = re.compile(rf"\s*(?:(?:\[\s*)?\{{\s*{_STRING}\s*:|\[\s*{_STRING}\s*[,\]])")
-_NAME = r'"?[^\W\d][\w.()/#%-]{0,40}(?: [\w.()/#%-]{1,20}){0,3}"?'
+_JSON = re.compile(
+    rf"(?:\s*(?:#|//|```).*\n){{0,5}}\s*(?=(?:\[\s*)?\{{\s*{_STRING}\s*:|\[\s*{_STRING}\s*[,\]])"
+)
+_NAME = r' ?"?[^\W\d][\w.()/#%-]{0,40}(?: [\w.()/#%-]{1,20}){0,3}"? ?'
 # A title may stand above it, and an index column has no name.
 _HEADING = re.compile(
-    rf'(?:.{{0,200}}\n){{0,3}}?((?:{_NAME}|"")?([,;\t|]) ?{_NAME}(?:\2 ?{_NAME})*)\2*\n'
+    rf'(?:.{{0,200}}\n){{0,3}}?((?:{_NAME}|"")?([,;\t|]){_NAME}(?:\2{_NAME})*)\2*\n'
 )
 _USUAL_NAMES = re.compile(
     r"(?:\w*[ _])?(?:id|text|label|title|body|content|sentence|review|user|item|date|timestamp)",
@@ -48,11 +50,11 @@ def _listed(names: Sequence[str]) -> str:
 
 
 def _json(text: str) -> str | None:
-    if not _JSON.match(text):
+    if not (before := _JSON.match(text)):
         return None
     names: list[str] = []
     with suppress(ValueError, RecursionError):
-        record = json.JSONDecoder().raw_decode(text.lstrip("[ \t\n"))[0]
+        record = json.JSONDecoder().raw_decode(text[before.end() :].lstrip("[ \t\n"))[0]
         names = list(record) if isinstance(record, dict) else []
     return f"holds JSON lines or JSON{_listed(names)}; take out the text with: jq -r .FIELD"
 
@@ -115,7 +117,9 @@ def _table(text: str, complete: bool) -> str | None:
             for name, *column in zip(names, *even, strict=True)
         )
     )
-    if not (unlike or sum(bool(_USUAL_NAMES.fullmatch(name)) for name in names) > len(names) / 3):
+    if not (
+        unlike or sum(bool(_USUAL_NAMES.fullmatch(name.strip())) for name in names) > len(names) / 3
+    ):
         return None
     return (
         f"is a CSV or TSV table{_listed(names)}; take out the column with the text, a record a "

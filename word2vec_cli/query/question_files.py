@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -61,23 +62,25 @@ def _score(cell: bytes) -> float:
     return float(cell) if is_number(cell) and not re.search(rb"[nN#]", cell) else math.nan
 
 
+def _is_score(cell: bytes) -> bool:
+    return math.isfinite(_score(cell))
+
+
 def _columns(heading: Sequence[bytes], rows: Sequence[Sequence[bytes]]) -> tuple[int, int, int]:
-    """Of the two words and the score. An index may come first, and other columns anywhere after."""
-    columns = [*zip(*(row for row in rows if len(row) == len(rows[0])), strict=True)]
-    scored = [
-        at
-        for at, each in enumerate(columns)
-        if 2 * sum(math.isfinite(_score(cell)) for cell in each) > len(each)
+    """Of the two words and the score: the one that is named so, or else the first after them."""
+    columns = [*zip(*rows, strict=True)]
+    scored = [at for at, each in enumerate(columns) if 2 * sum(map(_is_score, each)) > len(each)]
+    words = [at for at in range(len(columns)) if at not in scored]
+    indexes = [
+        at for at in scored if all(_score(a) + 1 == _score(b) for a, b in pairwise(columns[at]))
     ]
-    counts_up = all(_score(a) < _score(b) for a, b in pairwise(columns[0]))
-    is_indexed = len(columns) > 3 and 0 in scored and (counts_up or 2 not in scored)
-    if scored == [0] and len(columns) == 3:
-        return 1, 2, 0
-    first = int(is_indexed)
-    later = [at for at in scored if at > first + 1] or [first + 2]
+    if len(words) < 2:  # ids, perhaps after an index
+        words = [1, 2] if len(columns) > 3 and 0 in indexes else [0, 1]
+    scored = [at for at in scored if at not in indexes] or scored
     names = [b""] * (len(columns) - len(heading)) + [*heading]
-    named = [at for at in later if at < len(names) and _SCORE_HEADING.search(names[at])]
-    return first, first + 1, (named or later)[0]
+    named = [at for at in scored if _SCORE_HEADING.search(names[at])]
+    later = [at for at in scored if at > words[1]]
+    return words[0], words[1], [*named, *later, *(scored if words[0] else ()), 2][0]
 
 
 def read_pairs(path: str) -> Pairs:
@@ -90,15 +93,15 @@ def read_pairs(path: str) -> Pairs:
     while lines and len(lines[0][2]) < 3:
         del lines[0]
     # A heading has fewer numbers than a row. It may have some: raters' columns are numbered.
-    numbers = [sum(math.isfinite(_score(cell)) for cell in row) for _, _, row in lines[:2]]
+    numbers = [sum(map(_is_score, row)) for _, _, row in lines[:2]]
     heading = lines.pop(0)[2] if numbers and numbers[0] < max(numbers[-1], 1) else []
     if not lines:
         raise UserError(f"{display_name(path)} holds no pairs; each is two words and a score")
-    width = max(len(lines[0][2]), 3)
-    a, b, score = _columns(heading, [row for _, _, row in lines])
+    width = Counter(len(row) for _, _, row in lines).most_common(1)[0][0]
+    a, b, score = _columns(heading, [row for _, _, row in lines if len(row) == width])
     for number, line, row in lines:
         spaced = len(row) != width and row == fields(line) and b"\t" not in line
-        if spaced or len(row) <= max(b, score) or not math.isfinite(_score(row[score])):
+        if spaced or len(row) <= max(b, score) or not _is_score(row[score]):
             raise UserError(
                 f"{display_name(path)}, line {number}: expected two words and a score, "
                 f"not {quoted(line)}"

@@ -77,7 +77,7 @@ def _best(amount: Amount, given: Flags) -> Flags:
         "cbow": cbow,
         "size": 288,
         "window": min(round(8 * shortfall**0.1), 12),
-        "sample": _sample(amount.words, 2.5e-4),
+        "sample": _sample(amount.words, min(1e-4 * shortfall, 2.5e-4)),
         "negative": 17,
         "iter": epochs,
         "alpha": 0.08 if cbow else 0.04,

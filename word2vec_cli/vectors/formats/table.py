@@ -25,11 +25,7 @@ class _Table(NamedTuple):
     skipped: int  # lines of titles and heading
     width: int
     word_column: int
-    first_value: int  # the values are the cells from here on, apart from the word
-
-    @property
-    def size(self) -> int:
-        return self.width - max(self.first_value, 1)
+    value_columns: list[int]
 
 
 def _is_value(cell: bytes) -> bool:
@@ -45,26 +41,32 @@ def _counts_up(cells: Sequence[bytes]) -> bool:
     return whole and all(int(a) + 1 == int(b) for a, b in pairwise(cells))
 
 
+def _row(line: bytes, delimiter: bytes) -> Row:
+    return [cell.strip(b" ") or cell for cell in cells(line, delimiter)]
+
+
 def _is_heading(line: Row, row: Row) -> bool:
     """Names, or the columns' numbers. R and pandas give the words' column none."""
     if len(row) - len(line) not in (0, 1) or len(row) < 2:
         return False
     names = line[1 - len(row) :]
     if not any(map(_is_value, names)):
-        return all(names)
-    numbers = [cell for cell in line if cell.isdigit()]
-    named = len(line) < len(row) or any(map(_WORD_COLUMN.fullmatch, {*line} - {*numbers}))
+        return all(names[:-1]) and any(names)
+    named = len(line) < len(row) or bool(
+        _WORD_COLUMN.fullmatch(line[-1 if line[0].isdigit() else 0])
+    )
+    numbers = [number for cell in line if (number := cell.removesuffix(b".0" * named)).isdigit()]
     return (
         len(numbers) >= len(row) - 2
         and _counts_up(numbers)
         and numbers[0] in (b"0", b"1")
-        and (named or len(numbers) >= 8)
+        and (named or len(numbers) >= (4 if numbers[0] == b"0" else 8))
         and any(re.search(rb"\d[.,]\d", cell) for cell in row)
     )
 
 
 def _table_in(lines: Sequence[bytes], delimiter: bytes) -> tuple[_Table, list[Row]] | None:
-    rows = [cells(line, delimiter) for line in lines]
+    rows = [_row(line, delimiter) for line in lines]
     skipped = next(
         (
             count
@@ -91,8 +93,8 @@ def _table_in(lines: Sequence[bytes], delimiter: bytes) -> tuple[_Table, list[Ro
     if width < 2 or len(texts) > 1 or (not skipped and b" " in rows[0][-1].strip()):
         return None
     is_indexed = word_column > 0 and skipped and _counts_up(columns[0])
-    first_value = 2 if is_indexed else 0
-    return _Table(delimiter, skipped, width, word_column, first_value), rows
+    values = [at for at in range(bool(is_indexed), width) if at != word_column and any(columns[at])]
+    return (_Table(delimiter, skipped, width, word_column, values), rows) if values else None
 
 
 def _reader_for(sample: Sample) -> Reader | None:
@@ -102,7 +104,11 @@ def _reader_for(sample: Sample) -> Reader | None:
             table, rows = found
             if are_values([row[table.word_column] for row in rows]):
                 raise UserError(f"{sample.name} holds numbers but no words; add a column of them")
-            check_not_a_list(sample.name, table.size, [row[-2:] for row in rows])
+            check_not_a_list(
+                sample.name,
+                len(table.value_columns),
+                [[row[table.value_columns[0]]] for row in rows],
+            )
             return partial(_read, table)
     return None
 
@@ -118,7 +124,7 @@ def _numbers(table: _Table, content: Content, words: list[bytes]) -> Iterator[by
                 to_skip -= not _is_empty(line)
                 lines.append(b"")
                 continue
-            row = cells(line, table.delimiter)
+            row = _row(line, table.delimiter)
             if len(row) == table.width + 1 and row[:2] == [b"", b""]:  # the delimiter, as a word
                 row[:2] = [table.delimiter]
             if len(row) != table.width:
@@ -126,19 +132,19 @@ def _numbers(table: _Table, content: Content, words: list[bytes]) -> Iterator[by
                     f"{content.name}, line {number}: expected {table.width} cells, but found "
                     f"{len(row)}; quote any word that holds the separator"
                 )
-            word = row.pop(table.word_column)
-            values = [cell or b"nan" for cell in row[-table.size :]]
+            word = row[table.word_column]
+            values = [row[at] or b"nan" for at in table.value_columns]
             lines.append(b" ".join(values).replace(b",", b".") if word else b"")
             words += [word] if word else []
         yield b"\n".join([*lines, b""])
 
 
 def _read(table: _Table, content: Content, most: int) -> Vectors:
-    vectors, words = Vectors(content.name, "table", table.size), list[bytes]()
+    vectors, words = Vectors(content.name, "table", len(table.value_columns)), list[bytes]()
     count = read_numbers(vectors, _numbers(table, content, words), most)
     if count < min(len(words), most):
         raise UserError(f"{content.name} has a row with a word and no numbers")
-    vectors.add_words(words[:count], 0, 4 * table.size)
+    vectors.add_words(words[:count], 0, 4 * vectors.size)
     return vectors
 
 
