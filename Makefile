@@ -8,7 +8,7 @@ DATA ?= ../shared
 OUT ?= out
 FUZZ_SECONDS ?= 600
 
-COMPILED := $(wildcard csrc/* word2vec_cli/*.p[yx][xd] word2vec_cli/*/*.p[yx][xd]) setup.py
+COMPILED := $(wildcard csrc/* word2vec_cli/*/*.p[yx][xd] word2vec_cli/*/*/*.p[yx][xd]) setup.py
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 # A plain path entry starts faster than the import hook that is the default.
 EDITABLE := $(PIP) --no-build-isolation --config-settings editable_mode=compat --editable

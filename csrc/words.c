@@ -3,13 +3,13 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { STRETCH = 64 };
+enum { MASK_BYTES = 64 };
 
 /* Bit i is set where byte i is a space or below it, as every separator is. */
 static uint64_t low_bytes(const char *text) {
     const uint64_t each_byte = 0x0101010101010101, high_bits = each_byte * 0x80;
     uint64_t mask = 0;
-    for (int i = 0; i < STRETCH; i += 8) {
+    for (int i = 0; i < MASK_BYTES; i += 8) {
         uint64_t bytes;
         memcpy(&bytes, text + i, 8);
         uint64_t low = ~(((bytes | high_bits) - each_byte * (' ' + 1)) | bytes) & high_bits;
@@ -22,15 +22,15 @@ size_t w2v_split_words(const char **cursor, const char *end, w2v_span *spans) {
     const char *word = *cursor;
     const size_t length = (size_t)(end - word);
     size_t count = 0;
-    for (size_t at = 0; at < length && count + 2 * STRETCH <= W2V_SPAN_BATCH; at += STRETCH) {
-        const char *stretch = *cursor + at, *readable = stretch;
-        char tail[STRETCH];
-        if (length - at < STRETCH) {
-            memset(tail, 'x', STRETCH);
-            readable = memcpy(tail, stretch, length - at);
+    for (size_t at = 0; at < length && count + 2 * MASK_BYTES <= W2V_SPAN_BATCH; at += MASK_BYTES) {
+        const char *part = *cursor + at, *readable = part;
+        char tail[MASK_BYTES];
+        if (length - at < MASK_BYTES) {
+            memset(tail, 'x', MASK_BYTES);
+            readable = memcpy(tail, part, length - at);
         }
         for (uint64_t mask = low_bytes(readable); mask; mask &= mask - 1) {
-            const char *byte = stretch + __builtin_ctzll(mask);
+            const char *byte = part + __builtin_ctzll(mask);
             if (*byte != ' ' && *byte != '\n' && *byte != '\t' && *byte != '\r')
                 continue;
             spans[count] = (w2v_span){word, (size_t)(byte - word)};

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 pytest.register_assert_rewrite("support")
 from support import train  # noqa: E402
 
-from word2vec_cli._kernels import supported_isas  # noqa: E402
+from word2vec_cli.core._kernels import supported_isas  # noqa: E402
 
 settings.register_profile(
     "seeded",

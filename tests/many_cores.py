@@ -44,7 +44,7 @@ class Clock:
 
 
 class Scripted:
-    """Stands for a worker in its team."""
+    """Stands for a worker in its trainer."""
 
     def __init__(self, worker, number, clock, schedule):
         self._worker, self._number, self._clock, self._schedule = worker, number, clock, schedule
@@ -68,27 +68,27 @@ class Scripted:
             self._clock.wake_next()
 
 
-def script(team, schedule):
-    clock = Clock(len(team.workers))
-    team.workers = [
+def script(trainer, schedule):
+    clock = Clock(len(trainer.workers))
+    trainer.workers = [
         Scripted(worker, number, clock, SCHEDULES[schedule])
-        for number, worker in enumerate(team.workers)
+        for number, worker in enumerate(trainer.workers)
     ]
 
 
 def main():
-    from word2vec_cli import machine
+    from word2vec_cli.core import machine
 
     machine.usable_cpus = lambda: 1024
     from word2vec_cli.cli.main import word2vec
-    from word2vec_cli.training.teams import Hogwild
+    from word2vec_cli.training.trainers.threads import Hogwild
 
     schedule, set_up = sys.argv.pop(1), Hogwild.__init__
 
-    def set_up_scripted(team, *arguments, **options):
-        set_up(team, *arguments, **options)
-        script(team, schedule)
-        print(f"{len(team.workers)} workers", file=sys.stderr, flush=True)
+    def set_up_scripted(trainer, *arguments, **options):
+        set_up(trainer, *arguments, **options)
+        script(trainer, schedule)
+        print(f"{len(trainer.workers)} workers", file=sys.stderr, flush=True)
 
     random.seed(1)
     Hogwild.__init__ = set_up_scripted

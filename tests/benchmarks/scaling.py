@@ -8,7 +8,7 @@ from functools import partial
 from statistics import median
 
 import many_cores
-from in_process import make_task
+from in_process import make_data
 from many_cores import SCHEDULES
 from support import MODES as OBJECTIVES
 
@@ -24,9 +24,9 @@ from benchmarks.harness import (
     row,
 )
 from benchmarks.training import MODES, scored, train
-from word2vec_cli.training.model import Model
-from word2vec_cli.training.schedule import Schedule
-from word2vec_cli.training.teams import Hogwild
+from word2vec_cli.training.data.schedule import Schedule
+from word2vec_cli.training.model.weights import Model
+from word2vec_cli.training.trainers.threads import Hogwild
 
 MPIEXEC = OURS.with_name("mpiexec")
 FAR_NS = 130  # a cache line takes longer than this between cores that share no cache
@@ -82,18 +82,20 @@ def apart(inputs, seconds=25):
     heading("Cores near and far: seconds for all epochs (stretches)", "Mode", "Near", "Far")
     text = inputs.corpus.read_bytes()
     for mode, objective in OBJECTIVES.items():
-        task, _ = make_task(text, min_count=5, threads=THREADS, **objective)
-        model, schedule, times = Model(task.layout), Schedule.of(task, THREADS), ([], [])
-        model.randomize(1, task.start_length)
-        deadline, rates = time.monotonic() + seconds, (task.settings.alpha / 2,) * 2
-        with closing(Hogwild(task, model, schedule)) as team:
+        data, _ = make_data(text, min_count=5, threads=THREADS, **objective)
+        model, schedule, times = Model(data.layout), Schedule.of(data, THREADS), ([], [])
+        model.randomize(1, data.start_length)
+        deadline, rates = time.monotonic() + seconds, (data.settings.alpha / 2,) * 2
+        with closing(Hogwild(data, model, schedule)) as trainer:
             while time.monotonic() < deadline:
                 epoch = schedule.epoch([time.monotonic_ns()], rates, False)
                 was_far, started = core_distance_ns(20_000) > FAR_NS, time.perf_counter()
-                team.train(epoch, 0, min(2 * team.step, team.length))
-                taken = (time.perf_counter() - started) * max(team.length / (2 * team.step), 1)
+                trainer.train(epoch, 0, min(2 * trainer.round_length, trainer.length))
+                taken = (time.perf_counter() - started) * max(
+                    trainer.length / (2 * trainer.round_length), 1
+                )
                 if was_far == (core_distance_ns(20_000) > FAR_NS):
-                    times[was_far].append(taken * task.settings.iter)
+                    times[was_far].append(taken * data.settings.iter)
         row(mode, *(f"{median(each):.1f} ({len(each)})" if each else "" for each in times))
 
 

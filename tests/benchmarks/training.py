@@ -23,7 +23,7 @@ from benchmarks.harness import (
     ratio,
     row,
 )
-from word2vec_cli._kernels import supported_isas
+from word2vec_cli.core._kernels import supported_isas
 
 MODES = {
     "CBOW": "",

@@ -1,8 +1,8 @@
 import pytest
 from support import DEMO, flags, refusal, run, saved, topic_text, train
 
+from word2vec_cli.core.errors import UserError
 from word2vec_cli.corpus.source import Source
-from word2vec_cli.errors import UserError
 
 SENTENCES = DEMO.read_text().splitlines()[:40]
 

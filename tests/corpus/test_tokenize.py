@@ -85,5 +85,8 @@ def test_encodings_that_it_would_damage_are_refused(text, encoding):
 
 
 def test_latin_1_passes():
-    text = "Déjà été à côté de la forêt, le garçon était fatigué.\n".encode("latin-1") * 20
+    text = (
+        "Déjà été à côté de la forêt, le garçon était fatigué. “Oui.” – “Non.”\n".encode("cp1252")
+        * 20
+    )
     assert run("tokenize", stdin=text).stdout.split()[:2] == [b"d\xe9j\xe0", b"\xe9t\xe9"]

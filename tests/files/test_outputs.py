@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from support import DEMO, WORD2VEC, flags, refusal, run, saved, train, wait_for
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
 from word2vec_cli.files.preflight import check_outputs, check_room
 
 TRAIN = f"{WORD2VEC} -train {DEMO} -size 8 -threads 1"

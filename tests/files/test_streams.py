@@ -13,8 +13,8 @@ import pytest
 from support import binary_file, refusal, run, saved
 from xopen import xopen
 
+from word2vec_cli.core.errors import UserError
 from word2vec_cli.corpus.source import Source
-from word2vec_cli.errors import UserError
 
 FIRST, SECOND = b"one two three\n" * 9000, b"four five\n" * 300_000
 

@@ -16,12 +16,12 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["word2vec_cli"]):
+    from word2vec_cli.core.errors import UserError
     from word2vec_cli.corpus import phrases
     from word2vec_cli.corpus._tokenize import tokenize_block
     from word2vec_cli.corpus.source import Source
-    from word2vec_cli.errors import UserError
     from word2vec_cli.query.question_files import read_pairs, read_questions
-    from word2vec_cli.training.checkpoint import load_checkpoint
+    from word2vec_cli.training.model.checkpoint import load_checkpoint
     from word2vec_cli.vectors.formats import FORMATS
     from word2vec_cli.vectors.formats.text import AS_THE_ORIGINAL
     from word2vec_cli.vectors.read import open_vectors

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from in_process import make_task
+from in_process import make_data
 from support import (
     DEMO,
     MODES,
@@ -24,7 +24,7 @@ every_mode = pytest.mark.parametrize("mode", MODES)
 
 
 def untrained_loss(corpus, settings):
-    return make_task(Path(corpus).read_bytes(), **settings)[0].untrained_loss
+    return make_data(Path(corpus).read_bytes(), **settings)[0].untrained_loss
 
 
 @pytest.mark.parametrize(

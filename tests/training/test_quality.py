@@ -9,7 +9,7 @@ import pytest
 from planted import baskets, group_score
 from support import DEMO, MODES, flags, parse_binary, run, saved, topic_text, train, unit
 
-from word2vec_cli.training.checkpoint import load_checkpoint
+from word2vec_cli.training.model.checkpoint import load_checkpoint
 
 SKIP_GRAM = {"cbow": 0}
 

@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 from support import WORD2VEC, binary_file, run, saved
 
-from word2vec_cli.errors import InputWarning, UserError
+from word2vec_cli.core.errors import InputWarning, UserError
 from word2vec_cli.vectors.read import open_vectors
 
-pytestmark = pytest.mark.filterwarnings("error::word2vec_cli.errors.InputWarning")
+pytestmark = pytest.mark.filterwarnings("error::word2vec_cli.core.errors.InputWarning")
 
 
 def model(rows, size, replaced=()):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from support import DEMO, binary_file, parse_binary, refusal, run, saved, text_file
 
-from word2vec_cli.errors import InputWarning, UserError
+from word2vec_cli.core.errors import InputWarning, UserError
 from word2vec_cli.vectors.read import open_vectors
 
 WORDS = [b"the", b"#", b'"', b"123", b"nan", b"x" * 300, b"caf\xe9", b"cut\xe4\xb8", b"\x0c"]

@@ -7,7 +7,7 @@ import pytest
 from gensim.models import KeyedVectors
 from support import ROOT, binary_file, parse_binary, refusal, run, saved, train
 
-from word2vec_cli._table import WordTable
+from word2vec_cli.core._table import WordTable
 from word2vec_cli.training.outputs import save_vectors
 
 

@@ -1,17 +1,17 @@
 """The standard output of the original tools, for scripts that parse it."""
 
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from word2vec_cli.cli.console import write
 from word2vec_cli.cli.formats import word_shower
+from word2vec_cli.cli.query_loop import answer_queries
+from word2vec_cli.core.words import LINE_END, printable
 from word2vec_cli.files.lines import fields
 from word2vec_cli.query.accuracy import Section, Totals
 from word2vec_cli.query.lookup import Lookup, Question
 from word2vec_cli.query.search import Matches
 from word2vec_cli.query.terms import Term, literal_terms, proportion_terms
-from word2vec_cli.words import LINE_END, printable
 
 
 class _Manner(NamedTuple):
@@ -55,14 +55,12 @@ def _listing(manner: _Manner, lookup: Lookup, matches: Matches, top: int) -> byt
     return heading + b"".join([b"%50b\t\t%f\n" % row for row in rows])
 
 
-def answer_classically(
-    command: str, lookup: Lookup, top: int, batches: Iterable[list[bytes]], prompting: bool
-) -> None:
+def answer_classically(command: str, lookup: Lookup, top: int, given: bytes | None) -> int:
+    """The `given` query, or else those on standard input, each followed by the prompt."""
     manner = _MANNERS[command]
-    prompt = manner.prompt if prompting else b""
-    write(prompt)
-    for batch in batches:
-        lines = list(takewhile(lambda line: not prompting or line != b"EXIT", batch))
+    prompt = manner.prompt if given is None else b""
+
+    def respond(lines: list[bytes]) -> int:
         echoes = [_echo(command, lookup, fields(line) or [b""]) for line in lines]
         questions = [Question(b"", terms) for _text, terms in echoes]
         answers = lookup.answer(questions, top, multiply=False, hide_line_end=False)
@@ -72,8 +70,10 @@ def answer_classically(
                 for (text, terms), answer in zip(echoes, answers, strict=True)
             )
         )
-        if len(lines) < len(batch):
-            return
+        return 0
+
+    write(prompt)
+    return answer_queries(lookup, respond, None) if given is None else respond([given])
 
 
 def _percent(section: Section) -> str:

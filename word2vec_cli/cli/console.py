@@ -6,8 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 
+from word2vec_cli.core.words import printable
 from word2vec_cli.files.mapped import check_watched
-from word2vec_cli.words import printable
 
 UNKNOWN_WORD = 1
 BAD_INPUT = 2

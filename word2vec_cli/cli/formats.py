@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from word2vec_cli.cli.console import on_terminal
-from word2vec_cli.words import printable, to_text
+from word2vec_cli.core.words import printable, to_text
 
 
 def _escaped(word: bytes) -> bytes:

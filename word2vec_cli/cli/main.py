@@ -14,8 +14,8 @@ import click
 from word2vec_cli import __version__
 from word2vec_cli.cli.console import BAD_INPUT, Interrupted, on_failure, say
 from word2vec_cli.cli.parsing import HELP_FLAGS, nearest_hint
-from word2vec_cli.errors import UserError
-from word2vec_cli.machine import STOP_SIGNALS
+from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.machine import STOP_SIGNALS
 
 # Each command's module, which is imported only when it is used: start-up is most of a query.
 COMMANDS = {
@@ -34,7 +34,9 @@ COMMANDS = {
 
 
 def load_command(name: str) -> click.Command:
-    command: click.Command = getattr(import_module(f"word2vec_cli.cli.{COMMANDS[name]}"), name)
+    command: click.Command = getattr(
+        import_module(f"word2vec_cli.cli.commands.{COMMANDS[name]}"), name
+    )
     return command
 
 
@@ -61,7 +63,7 @@ class Commands(click.Group):
 
 def _show_version(ctx: click.Context, _option: click.Parameter, wanted: bool) -> None:
     if wanted and not ctx.resilient_parsing:
-        from word2vec_cli._kernels import active_isa
+        from word2vec_cli.core._kernels import active_isa
 
         click.echo(f"word2vec {__version__} ({active_isa()} kernels)")
         ctx.exit()

@@ -3,12 +3,13 @@
 import signal
 from collections import deque
 from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import Any
 
 import click
 
 from word2vec_cli.cli.console import Interrupted
-from word2vec_cli.errors import UserError, warn
+from word2vec_cli.core.errors import UserError, warn
 
 HELP_FLAGS = ("-h", "-help", "--help")
 # What other tools call some of our flags.
@@ -143,17 +144,14 @@ RECORDS = (
 )
 
 
+def stacked(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    return lambda command: reduce(lambda inner, outer: outer(inner), reversed(decorators), command)
+
+
 def with_flags(flags: list[tuple[str, Any, str]]) -> Callable[[Any], Any]:
     """Declares -train, and a (name, type, help) list of flags in the original's style."""
-
-    def decorate(function: Any) -> Any:
-        for name, kind, text in reversed(flags):
-            function = click.option(name, name[1:].replace("-", "_"), type=kind, help=text)(
-                function
-            )
-        text = "The text: files or folders, plain or compressed; - is standard input."
-        return click.option("-train", "train", type=FILE, multiple=True, required=True, help=text)(
-            function
-        )
-
-    return decorate
+    text = "The text: files or folders, plain or compressed; - is standard input."
+    corpus = click.option("-train", type=FILE, multiple=True, required=True, help=text)
+    return stacked(
+        corpus, *(click.option(name, type=kind, help=text) for name, kind, text in flags)
+    )

@@ -9,11 +9,10 @@ from typing import Any
 from word2vec_cli.cli.console import note
 from word2vec_cli.corpus.vocabulary import Vocabulary
 from word2vec_cli.files.output import Log
-from word2vec_cli.training.checkpoint import Progress
+from word2vec_cli.training.data.training_data import TrainingData
 from word2vec_cli.training.epochs import EpochReport
-from word2vec_cli.training.request import Request
-from word2vec_cli.training.settings import Settings
-from word2vec_cli.training.task import Task
+from word2vec_cli.training.model.checkpoint import Progress
+from word2vec_cli.training.settings import Request, Settings
 
 
 class TrainingReport(ExitStack):
@@ -41,43 +40,37 @@ class TrainingReport(ExitStack):
             self._bar.close()
         self._bar = None
 
-    def counting(self) -> None:
-        self._open_bar(desc="Counting", unit="B")
-
     def counted(self, size: int) -> None:
+        if self._bar is None:
+            self._open_bar(desc="Counting", unit="B")
         if self._bar is not None:
             self._bar.update(size)
 
     def chose(self, vocabulary: Vocabulary, settings: Settings) -> None:
         self._close_bar()
         request, flags = self._request, self._request.flags
-        trains = request.trains
-        chosen = (
-            trains and not (request.resume or "iter" in flags) and settings.iter != Settings.iter
-        )
+        trains, epochs = request.trains, settings.iter
+        chosen = trains and not (request.resume or "iter" in flags) and epochs != Settings.iter
         self._note(
             f"Vocabulary: {len(vocabulary):,} words with </s>; "
             f"corpus: {vocabulary.corpus_words:,} words, {vocabulary.corpus_distinct:,} distinct"
-            + f"; {settings.iter} epochs suit this much text (-iter {settings.iter})"
-            * bool(chosen)
+            + f"; {epochs} epochs suit this much text (-iter {epochs})"
+            * chosen
         )
         if trains and ("preset" in flags or request.init):
             self._note(f"Settings: {settings.as_flags()}")
         if not (trains or request.save_vocab):
             self._note("Nothing was trained, because there is no -output")
 
-    def training(self, task: Task, progress: Progress) -> None:
-        self._tokens, self._epochs = task.tokens, task.settings.iter
+    def training(self, data: TrainingData, progress: Progress) -> None:
+        self._tokens, self._epochs = data.tokens, data.settings.iter
         self._first_epoch = min(progress.epoch, 1)
+        done, kept = max(progress.epochs_done, 0), progress.old_words
         if self._request.resume:
-            self._note(
-                f"Resuming after {max(progress.epochs_done, 0):.2f} of {self._epochs} epochs"
-            )
-        elif progress.old_words:
-            added = task.layout.words - progress.old_words
-            self._note(
-                f"Kept {progress.old_words:,} words of {self._request.init}, and added {added:,}"
-            )
+            self._note(f"Resuming after {done:.2f} of {self._epochs} epochs")
+        elif kept:
+            added = data.layout.words - kept
+            self._note(f"Kept {kept:,} words of {self._request.init}, and added {added:,}")
         if self._log_path:
             self._log = Log(self._log_path, append=bool(self._request.resume))
             self.callback(self._log.close)

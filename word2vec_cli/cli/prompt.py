@@ -7,7 +7,7 @@ from functools import lru_cache
 from io import TextIOWrapper
 
 from word2vec_cli.cli.console import Interrupted, note
-from word2vec_cli.words import to_bytes
+from word2vec_cli.core.words import to_bytes
 
 
 def _start_editing(complete: Callable[[str], list[str]]) -> Callable[[], str] | None:

@@ -3,9 +3,9 @@
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int64_t, uint32_t
 
-from word2vec_cli._table cimport W2V_SPAN_BATCH, WordTable, w2v_span
+from word2vec_cli.core._table cimport W2V_SPAN_BATCH, WordTable, w2v_span
 
-from word2vec_cli.words import LINE_END
+from word2vec_cli.core.words import LINE_END
 
 
 cdef extern from "words.h" nogil:

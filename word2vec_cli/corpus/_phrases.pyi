@@ -1,7 +1,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from word2vec_cli._table import WordTable
+from word2vec_cli.core._table import WordTable
 
 def count_pairs(
     pairs: WordTable, ids: NDArray[np.uint32], eligible: NDArray[np.uint8], part: int, parts: int

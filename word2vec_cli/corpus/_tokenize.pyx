@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 
 from unicodedata import category
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
 
 
 cdef extern from * nogil:
@@ -39,8 +39,8 @@ cdef struct Character:
     uint8_t kind
 
 cdef struct Strays:
-    size_t count
-    size_t foreign  # those that no Latin encoding would explain
+    Py_ssize_t count
+    Py_ssize_t foreign  # those that no Latin encoding would explain
 
 cdef union Entry:
     Character character
@@ -127,7 +127,7 @@ cdef inline bint is_latin(const uint8_t* stray, bint has_before) noexcept nogil:
     cdef bint in_word = plain[stray[1]] or (has_before and plain[(stray - 1)[0]])
     if stray[0] >= 0xC0:
         return in_word
-    return stray[0] in b"\x85\x91\x92\x93\x94\x96\x97\xa0\xab\xbb"
+    return stray[0] in (0x85, 0x91, 0x92, 0x93, 0x94, 0x96, 0x97, 0xA0, 0xAB, 0xBB)
 
 
 cdef char* rewrite(
@@ -197,7 +197,7 @@ def tokenize_block(bytes text):
             out[0] = c" "
             out += 1
     # In GBK or Shift JIS, the second half of a character can look like a capital or a symbol.
-    if strays.foreign > max(7, strays.count // 3, <size_t>len(text) // 100):
+    if strays.foreign > max(7, strays.count // 3, len(text) // 100):
         raise UserError(
             "the text is not UTF-8, and tokenizing would damage its words; convert it first, for "
             "example with: iconv -f GBK -t UTF-8"

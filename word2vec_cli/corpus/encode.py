@@ -9,14 +9,14 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from word2vec_cli._table import WordTable
+from word2vec_cli.core._table import WordTable
+from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.machine import Threads, io_threads, usable_memory
+from word2vec_cli.core.words import LINE_END
 from word2vec_cli.corpus._count import count_block, renumber
 from word2vec_cli.corpus._tokenize import tokenize_block
 from word2vec_cli.corpus.vocabulary import Census, ids_in
-from word2vec_cli.errors import UserError
 from word2vec_cli.files.scratch import ScratchFile
-from word2vec_cli.machine import Threads, io_threads, usable_memory
-from word2vec_cli.words import LINE_END
 
 
 @dataclass(eq=False)
@@ -36,7 +36,7 @@ class _Counter:
         return Census(self.words, block_of_word << 32 | np.arange(len(self.words)))
 
 
-class _Stretch(NamedTuple):
+class _Block(NamedTuple):
     """Where one block's ids lie in the file, and whose ids they are."""
 
     counter: _Counter
@@ -52,7 +52,7 @@ class Encoder:
         self._threads = Threads(io_threads(threads))
         self._tokenize = tokenize
         self._counters = [_Counter() for _ in range(self._threads.count)]
-        self._stretches: list[_Stretch] = []
+        self._blocks: list[_Block] = []
 
     def __enter__(self) -> Self:
         return self
@@ -60,7 +60,7 @@ class Encoder:
     def __exit__(self, *_: object) -> None:
         self._threads.__exit__()
         self._counters.clear()
-        self._stretches.clear()
+        self._blocks.clear()
         if self._file:
             self._file.__exit__()
 
@@ -68,15 +68,15 @@ class Encoder:
         self, blocks: Iterable[tuple[int, bytes]], on_bytes: Callable[[int], None] | None = None
     ) -> Census:
         """Counts blocks of text, which come numbered in their order in the whole corpus."""
-        for counter, ids, size in self._count_blocks(blocks):
+        for counter, ids, size in self._count_each(blocks):
             if self._file and ids:
-                self._stretches.append(_Stretch(counter, self._file.size, len(ids)))
+                self._blocks.append(_Block(counter, self._file.size, len(ids)))
                 self._file.append(ids)
             if on_bytes:
                 on_bytes(size)
         return reduce(Census.absorb, [counter.census() for counter in self._counters])
 
-    def _count_blocks(
+    def _count_each(
         self, blocks: Iterable[tuple[int, bytes]]
     ) -> Iterator[tuple[_Counter, memoryview, int]]:
         unclaimed, thread, memory = list(self._counters), local(), usable_memory()
@@ -109,9 +109,9 @@ class Encoder:
 
         new_ids = dict(self._threads.map(final_ids, self._counters))
 
-        def rewrite(stretch: _Stretch) -> None:
-            old = np.frombuffer(file.read_at(stretch.offset, stretch.size), np.uint32)
-            file.write_at(stretch.offset, renumber(old, new_ids[stretch.counter]))
+        def rewrite(block: _Block) -> None:
+            old = np.frombuffer(file.read_at(block.offset, block.size), np.uint32)
+            file.write_at(block.offset, renumber(old, new_ids[block.counter]))
 
-        self._threads.map(rewrite, self._stretches)
+        self._threads.map(rewrite, self._blocks)
         return np.frombuffer(file.mapped(), np.uint32)

@@ -6,18 +6,18 @@ from typing import IO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from word2vec_cli._table import WordTable
+from word2vec_cli.core._table import WordTable
+from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.machine import Threads, io_threads, usable_memory
+from word2vec_cli.core.words import quoted
 from word2vec_cli.corpus._phrases import count_pairs, join_phrases
 from word2vec_cli.corpus.encode import Encoder
 from word2vec_cli.corpus.source import Source
 from word2vec_cli.corpus.vocabulary import EMPTY_CORPUS, counts_of
-from word2vec_cli.errors import UserError, warn
 from word2vec_cli.files.lines import fields, numbered_lines
-from word2vec_cli.machine import Threads, io_threads, usable_memory
 from word2vec_cli.vectors._parse import is_number, to_number
-from word2vec_cli.words import quoted
 
-STRETCH_TOKENS = 1 << 18
+BLOCK_TOKENS = 1 << 18
 BYTES_PER_PAIR = 120  # in a table, at the moment that it grows
 
 
@@ -53,9 +53,9 @@ def find_phrases(text: Text, min_count: int, threshold: float, threads: int) -> 
 
     def phrases_in(part: int) -> list[Phrase]:
         table = WordTable()
-        for first in range(0, len(text.ids), 16 * STRETCH_TOKENS):
-            stretch = text.ids[first : first + 16 * STRETCH_TOKENS + 1]
-            count_pairs(table, stretch, eligible, part, threads * passes)
+        for first in range(0, len(text.ids), 16 * BLOCK_TOKENS):
+            block = text.ids[first : first + 16 * BLOCK_TOKENS + 1]
+            count_pairs(table, block, eligible, part, threads * passes)
         frequent = np.flatnonzero(counts_of(table) > min_count)
         pairs = np.frombuffer(table.text_bytes(), np.uint32).reshape(-1, 2)[frequent]
         scores = (counts_of(table)[frequent] - min_count) / counts[pairs].prod(axis=1) * total
@@ -81,7 +81,7 @@ def write_joined(text: Text, phrases: Sequence[Phrase], output: IO[bytes]) -> No
             starts_phrase[pair[0]] = True
     at = 0
     while at < len(text.ids):
-        end = min(at + STRETCH_TOKENS, len(text.ids))
+        end = min(at + BLOCK_TOKENS, len(text.ids))
         joined, at = join_phrases(text.words, pairs, starts_phrase, text.ids, at, end)
         output.write(joined)
 

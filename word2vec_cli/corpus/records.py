@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from itertools import islice
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
 from word2vec_cli.files.content import Content
 
 SAMPLE_ROWS = 50
+_SYNTAX = re.compile(rb"[{\[]|[\n\r][^\n]")  # all of these have a bracket, or several lines
 _STRING = r'"(?:\\.|[^"\\\n])*"'
 _JSON = re.compile(
     rf"(?:\s*(?:#|//|```).*\n){{0,5}}\s*(?=(?:\[\s*)?\{{\s*{_STRING}\s*:|\[\s*{_STRING}\s*[,\]])"
@@ -31,6 +32,8 @@ _OUR_LIST = re.compile(r"(?:\d+ \d+\n</s> -?\d+\.\d|</s> \d+\n\S+ \d+\n)")
 
 
 def check_is_prose(content: Content) -> None:
+    if not _SYNTAX.search(content.head):  # quick, for a folder of very many files
+        return
     text = content.head.decode("utf-8", "replace").replace("\r\n", "\n").replace("\r", "\n")
     lines = text.split("\n", 4 * SAMPLE_ROWS)
     lines = lines if content.complete and len(lines) <= 4 * SAMPLE_ROWS else lines[:-1]

@@ -1,14 +1,14 @@
 """A corpus from any source, in blocks that never split a word or a line end."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from word2vec_cli.core.limits import MAX_UNBROKEN_BYTES
 from word2vec_cli.corpus.records import check_is_prose
 from word2vec_cli.files.content import BLOCK_BYTES, Content
 from word2vec_cli.files.kinds import check_is_text
 from word2vec_cli.files.lines import last_line_end, recut
 from word2vec_cli.files.streams import contents
-from word2vec_cli.limits import MAX_UNBROKEN_BYTES
 
 
 class Source(NamedTuple):
@@ -36,8 +36,10 @@ def _last_separator(block: bytes) -> int:
     return last_line_end(block) or max(block.rfind(b" "), block.rfind(b"\t")) + 1
 
 
-def text_blocks(content: Content, size: int = BLOCK_BYTES) -> Iterator[bytes]:
+def text_blocks(content: Content, size: int = BLOCK_BYTES) -> Iterable[bytes]:
     """Each block ends in a separator, and the last one in a line end."""
+    if content.complete and content.head.endswith(b"\n"):
+        return [content.head]
 
     def ended() -> Iterator[bytes]:
         block = b"\n"

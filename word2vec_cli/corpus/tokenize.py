@@ -2,9 +2,9 @@
 
 from typing import IO
 
+from word2vec_cli.core.machine import Threads, io_threads
 from word2vec_cli.corpus._tokenize import tokenize_block
 from word2vec_cli.corpus.source import Source
-from word2vec_cli.machine import Threads, io_threads
 
 BLOCK_BYTES = 1 << 18  # small enough to stay in the cache from reading to writing
 

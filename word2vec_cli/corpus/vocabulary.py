@@ -7,12 +7,12 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from word2vec_cli._table import WordTable
-from word2vec_cli.errors import UserError, warn
+from word2vec_cli.core._table import WordTable
+from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.limits import MAX_DISTINCT_WORDS, MAX_WORD_BYTES
+from word2vec_cli.core.words import LINE_END, quoted
 from word2vec_cli.files.lines import fields, read_word_list, without_count
 from word2vec_cli.files.output import open_output
-from word2vec_cli.limits import MAX_DISTINCT_WORDS, MAX_WORD_BYTES
-from word2vec_cli.words import LINE_END, quoted
 
 EMPTY_CORPUS = "the corpus is empty: it has no words; check what -train names"
 ABSENT = np.iinfo(np.uint32).max
@@ -105,7 +105,7 @@ def read_vocabulary(path: str) -> list[bytes]:
     return words
 
 
-def save_vocabulary(vocabulary: Vocabulary, path: str) -> None:
+def save_numbered_words(words: WordTable, numbers: Sequence[int], path: str) -> None:
+    """With their counts, or their classes."""
     with open_output(path) as file:
-        entries = zip(vocabulary.words, vocabulary.counts.tolist(), strict=True)
-        file.writelines(b"%b %d\n" % entry for entry in entries)
+        file.writelines(b"%b %d\n" % entry for entry in zip(words, numbers, strict=True))

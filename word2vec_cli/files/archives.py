@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import IO, Any
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
 from word2vec_cli.files.content import Content
 from word2vec_cli.files.scratch import ScratchFile
 

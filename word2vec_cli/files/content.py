@@ -1,11 +1,12 @@
 """An opened input: its first bytes, which tell what it is, and the rest in blocks."""
 
 import io
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any, NamedTuple
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
 
 HEAD_BYTES = 1 << 16
 BLOCK_BYTES = 1 << 20
@@ -17,13 +18,18 @@ class Content(NamedTuple):
     name: str
     head: bytes
     rest: IO[bytes]
-    in_place: bool = False  # whether `rest` is a regular file that holds exactly these bytes
+    is_raw: bool = False  # whether `rest` was opened by name or from its start, and not decoded
     complete: bool = False  # whether `head` is all of it
 
     @classmethod
-    def of(cls, name: str, stream: IO[bytes], in_place: bool = False) -> "Content":
+    def of(cls, name: str, stream: IO[bytes], is_raw: bool = False) -> "Content":
         head = _read_fully(name, stream, HEAD_BYTES)
-        return cls(name, head, stream, in_place, len(head) < HEAD_BYTES)
+        return cls(name, head, stream, is_raw, len(head) < HEAD_BYTES)
+
+    @property
+    def in_place(self) -> bool:
+        """Whether `rest` is a regular file that holds exactly these bytes."""
+        return self.is_raw and os.path.isfile(self.rest.fileno())
 
     def blocks(self, size: int = BLOCK_BYTES) -> Iterator[bytes]:
         yield self.head
@@ -31,7 +37,7 @@ class Content(NamedTuple):
             yield block
 
     def after(self, skipped: int) -> "Content":
-        return self._replace(head=self.head[skipped:], in_place=False)
+        return self._replace(head=self.head[skipped:], is_raw=False)
 
 
 class _Joined(io.RawIOBase):

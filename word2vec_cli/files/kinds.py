@@ -5,7 +5,7 @@ import re
 import struct
 from contextlib import suppress
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
 
 CHECKPOINT_MAGIC = b"\x89word2vec checkpoint\n"
 CHECKPOINT_LENGTHS = struct.Struct("<IQQ")  # the version, then the bytes of the header and words

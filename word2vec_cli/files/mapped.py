@@ -5,8 +5,11 @@ import os
 from typing import Self
 from weakref import WeakSet
 
-from word2vec_cli._memory import exit_on_bus_error, guard_end
-from word2vec_cli.errors import UserError
+from word2vec_cli.core._memory import exit_on_bus_error, guard_end, touch
+from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.machine import Threads, io_threads
+
+PART_BYTES = 1 << 25
 
 
 def _stamp(descriptor: int) -> tuple[int, int]:
@@ -16,11 +19,9 @@ def _stamp(descriptor: int) -> tuple[int, int]:
 
 
 class Mapping(mmap.mmap):
-    def __new__(cls, descriptor: int, all_needed: bool = False) -> Self:
-        # Mapping every page at once is far cheaper than a fault for each.
-        populate = getattr(mmap, "MAP_POPULATE", 0) * all_needed
+    def __new__(cls, descriptor: int) -> Self:
         try:
-            self = super().__new__(cls, descriptor, 0, mmap.MAP_SHARED | populate, mmap.PROT_READ)
+            self = super().__new__(cls, descriptor, 0, mmap.MAP_SHARED, mmap.PROT_READ)
         except OSError as error:
             raise UserError(f"cannot map the data into memory: {error.strerror}") from None
         guard_end(self, True)
@@ -52,9 +53,12 @@ _watches: WeakSet[Watch] = WeakSet()
 
 
 def watched_mapping(descriptor: int, name: str, all_needed: bool = False) -> Mapping:
-    watch = Watch(descriptor, name)
-    mapping = Mapping(descriptor, all_needed)
+    watch, mapping = Watch(descriptor, name), Mapping(descriptor)
     vars(mapping)["watch"] = watch
+    if all_needed:  # mapping the pages is a third of a query, so every thread helps
+        with Threads(io_threads()) as threads:
+            firsts = range(0, len(mapping), PART_BYTES)
+            threads.map(touch, (memoryview(mapping)[at : at + PART_BYTES] for at in firsts))
     return mapping
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import IO
 
-from word2vec_cli.errors import UserError, warn
+from word2vec_cli.core.errors import UserError, warn
 
 COMPRESSIONS = ("gz", "bz2", "xz", "zst")
 _DESCRIPTOR_PATHS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
 from word2vec_cli.files.kinds import is_unfinished_run
 from word2vec_cli.files.output import draft, is_standard_output, is_stream, writing
 from word2vec_cli.files.streams import check_inputs
@@ -32,7 +32,9 @@ def check_outputs(
     if sum(map(is_standard_output, paths)) > 1:
         raise UserError("standard output is claimed twice; send one output to a file")
     check_inputs(sources)
-    taken = dict.fromkeys((_identity(path, 0) for path in sources), "an input")
+    # A corpus may be very many files, and none of them can be an output that is not there yet.
+    may_clash = any(isinstance(_identity(path, 1), tuple) for path in paths)
+    taken = {_identity(path, 0): "an input" for path in sources if may_clash}
     for path in paths:
         if path != "-" and (not path or os.path.isdir(path) or path.endswith("/")):
             raise UserError(f"cannot write '{path}': name a file, not a folder")

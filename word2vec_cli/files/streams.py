@@ -2,11 +2,10 @@
 
 import codecs
 import os
-import stat
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
 from word2vec_cli.files.compression import MAGIC, decompressed
 from word2vec_cli.files.content import Content, as_stream, reading
 
@@ -50,10 +49,8 @@ def contents(path: str, only_one: bool = False) -> Generator[Content]:
     with reading(name):
         file = open(0 if path == "-" else path, "rb", 0, closefd=path != "-")  # noqa: SIM115
     with file:
-        in_place = stat.S_ISREG(os.fstat(file.fileno()).st_mode) and not (
-            path == "-" and file.tell()
-        )
-        yield from _unpacked(Content.of(name, file, in_place), only_one, MAX_LAYERS)
+        is_raw = path != "-" or (file.seekable() and not file.tell())
+        yield from _unpacked(Content.of(name, file, is_raw), only_one, MAX_LAYERS)
 
 
 @contextmanager

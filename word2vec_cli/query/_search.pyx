@@ -1,13 +1,15 @@
 """Exact nearest neighbours: score a block of rows, then keep each query's best in a heap."""
 
 cimport cython
+from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport INFINITY, isnan, sqrt
 from libc.stdint cimport int64_t, uint64_t
 from libc.stdlib cimport qsort
-from libc.string cimport memcpy
+from libc.string cimport memset
 
-from word2vec_cli._kernels cimport W2V_PANEL, active_kernels, lowest_bit, w2v_kernels, w2v_search
-from word2vec_cli._memory cimport Arena
+from word2vec_cli.core._kernels cimport W2V_PANEL, active_kernels, lowest_bit, w2v_search
+from word2vec_cli.core._kernels cimport w2v_kernels
+from word2vec_cli.core._memory cimport Arena
 from word2vec_cli.vectors._vectors cimport Vectors
 
 
@@ -19,6 +21,7 @@ PANEL = W2V_PANEL
 cdef double COSMUL_EPSILON = 0.001
 # A sum of unit vectors that is shorter than this is rounding noise.
 cdef double SHORTEST_SUM = 1e-5
+cdef const w2v_kernels* kernels = active_kernels()
 
 
 cdef struct Match:
@@ -48,64 +51,71 @@ cdef inline void offer(Match* heap, int size, Match match) noexcept nogil:
     heap[at] = match
 
 
+cdef inline double inverse_norm(const float[::1] vector):
+    return kernels.inverse_norm(<const char*>&vector[0], vector.shape[0])
+
+
+cdef double add_up(terms, double* total, Py_ssize_t size) except -1:
+    """Fills `total` with the signed sum of the terms' unit vectors, and returns its length."""
+    cdef Py_buffer view  # a typed memoryview would cost more than the arithmetic
+    cdef double sign, scale, squares = 0
+    cdef Py_ssize_t d
+    memset(total, 0, size * sizeof(double))
+    for vector, sign in terms:
+        PyObject_GetBuffer(vector, &view, PyBUF_SIMPLE)
+        PyBuffer_Release(&view)  # `vector` keeps the values alive
+        if view.len != 4 * size:
+            raise ValueError("a query must be float32, of the rows' size")
+        scale = kernels.inverse_norm(<const char*>view.buf, size)
+        for d in range(size):
+            total[d] += sign * ((<const float*>view.buf)[d] * scale)
+    for d in range(size):
+        squares += total[d] * total[d]
+    return sqrt(squares)
+
+
+def has_direction(const float[::1] vector):
+    """False for zeros, or with NaN or infinity."""
+    return not isnan(inverse_norm(vector))
+
+
+def cancel_out(terms):
+    cdef bytearray total = bytearray(len(terms[0][0]) * sizeof(double))
+    return add_up(terms, <double*><char*>total, len(terms[0][0])) < SHORTEST_SUM
+
+
+def cosine(const float[::1] a, const float[::1] b):
+    cdef double a_scale = inverse_norm(a), b_scale = inverse_norm(b), total = 0
+    cdef Py_ssize_t d
+    for d in range(min(a.shape[0], b.shape[0])):
+        total += a[d] * a_scale * (b[d] * b_scale)
+    return total
+
+
 @cython.final
-cdef class Directions:
-    """Rows as unit vectors. Each row's length is measured when it is first needed."""
+cdef class Candidates:
+    """The rows to rank. Each one's length is measured when it is first needed."""
 
     cdef Vectors vectors
-    cdef const w2v_kernels* kernels
     cdef Arena arena
     cdef float* inverse_norms
 
     def __init__(self, Vectors vectors):
-        self.vectors, self.kernels, self.arena = vectors, active_kernels(), Arena()
+        global kernels
+        self.vectors, self.arena, kernels = vectors, Arena(), active_kernels()
         self.inverse_norms = <float*>self.arena.take(vectors.count * sizeof(float))
 
     cdef inline float inverse_norm(self, Py_ssize_t row) noexcept nogil:
         if self.inverse_norms[row] == 0:
-            self.inverse_norms[row] = self.kernels.inverse_norm(
+            self.inverse_norms[row] = kernels.inverse_norm(
                 self.vectors.values(row), self.vectors.size
             )
         return self.inverse_norms[row]
 
-    cdef inline double component(self, Py_ssize_t row, int d) noexcept nogil:
-        cdef float value
-        memcpy(&value, self.vectors.values(row) + 4 * d, 4)
-        return <double>value * self.inverse_norm(row)
-
-    cdef double add_up(self, terms, double* total) except -1:
-        """Fills `total` with the sum of the (row, sign) terms, and returns its length."""
-        cdef Py_ssize_t row
-        cdef double sign, squares = 0
-        cdef int d
-        for d in range(self.vectors.size):
-            total[d] = 0
-        for row, sign in terms:
-            for d in range(self.vectors.size):
-                total[d] += sign * self.component(row, d)
-        for d in range(self.vectors.size):
-            squares += total[d] * total[d]
-        return sqrt(squares)
-
-    def has_direction(self, Py_ssize_t row):
-        """False for a row of zeros, or one with NaN or infinity."""
-        return not isnan(self.inverse_norm(row))
-
-    def rows_without_direction(self):
+    def without_direction(self):
         """Among the rows that have been measured."""
         cdef Py_ssize_t row
         return [row for row in range(self.vectors.count) if isnan(self.inverse_norms[row])]
-
-    def cancel_out(self, terms):
-        cdef bytearray total = bytearray(self.vectors.size * sizeof(double))
-        return self.add_up(terms, <double*><char*>total) < SHORTEST_SUM
-
-    def cosine(self, Py_ssize_t a, Py_ssize_t b):
-        cdef double total = 0
-        cdef int d
-        for d in range(self.vectors.size):
-            total += self.component(a, d) * self.component(b, d)
-        return total
 
 
 @cython.final
@@ -115,7 +125,6 @@ cdef class Panels:
     An additive query is one column. A multiplicative one is a column for each term.
     """
 
-    cdef Directions directions
     cdef Arena arena
     cdef float* columns
     cdef int column_count, query_count, size
@@ -124,8 +133,8 @@ cdef class Panels:
     cdef int* end_column
     cdef bint* negative  # by column
 
-    def __init__(self, Directions directions, list queries, bint multiply):
-        self.directions, self.multiply, self.size = directions, multiply, directions.vectors.size
+    def __init__(self, list queries, int size, bint multiply):
+        self.multiply, self.size = multiply, size
         self.query_count, self.arena = len(queries), Arena()
         # A query's terms share a panel, so up to half of the room may stay empty.
         cdef size_t room = (2 * sum(map(len, queries)) if multiply else len(queries)) + W2V_PANEL
@@ -140,15 +149,15 @@ cdef class Panels:
                 self.column_count += W2V_PANEL - self.column_count % W2V_PANEL
             self.first_column[query] = self.column_count
             if multiply:
-                for row, sign in terms:
+                for vector, sign in terms:
                     self.negative[self.column_count] = sign < 0
-                    self.add_column([(row, 1)], total)
+                    self.add_column([(vector, 1)], total)
             else:
                 self.add_column(terms, total)
             self.end_column[query] = self.column_count
 
     cdef int add_column(self, terms, double* total) except -1:
-        cdef double length = self.directions.add_up(terms, total)
+        cdef double length = add_up(terms, total, self.size)
         cdef int lane = self.column_count % W2V_PANEL, d
         cdef float* panel = self.columns + <size_t>(self.column_count - lane) * self.size
         for d in range(self.size):
@@ -188,9 +197,8 @@ cdef class Ranking:
         for i in range(columns):
             self.thresholds[i] = -INFINITY if i < panels.column_count else INFINITY
 
-    def scan(self, int64_t first, int64_t end, const int64_t[::1] among):
+    def scan(self, Candidates candidates, int64_t first, int64_t end, const int64_t[::1] among):
         """Scans rows `first` to `end`, or those places in `among` if it is not None."""
-        cdef Directions directions = self.panels.directions
         cdef const char* rows[BLOCK_ROWS]
         cdef int row_numbers[BLOCK_ROWS]
         cdef float inverse_norms[BLOCK_ROWS]
@@ -206,14 +214,14 @@ cdef class Ranking:
                 search.row_count = min(end - first, BLOCK_ROWS)
                 for i in range(search.row_count):
                     row_numbers[i] = first + i if every_row else among[first + i]
-                    rows[i] = directions.vectors.values(row_numbers[i])
-                    inverse_norms[i] = directions.inverse_norm(row_numbers[i])
+                    rows[i] = candidates.vectors.values(row_numbers[i])
+                    inverse_norms[i] = candidates.inverse_norm(row_numbers[i])
                 column = query = 0
                 while column < self.panels.column_count:
                     search.queries = self.panels.columns + <size_t>column * search.size
                     search.query_count = min(self.panels.column_count - column, W2V_PANEL)
                     search.thresholds = self.thresholds + column
-                    directions.kernels.cosines(&search)
+                    kernels.cosines(&search)
                     if self.panels.multiply:
                         query = self.keep_products(&search, row_numbers, query, column)
                     else:

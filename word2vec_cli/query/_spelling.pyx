@@ -2,7 +2,7 @@
 
 from libc.string cimport memcmp
 
-from word2vec_cli._table cimport WordTable, w2v_span
+from word2vec_cli.core._table cimport WordTable, w2v_span
 
 
 cdef inline char folded(char byte) noexcept nogil:

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from word2vec_cli.query._search import cosine, has_direction
 from word2vec_cli.query.question_files import Pairs, Questions, folded
-from word2vec_cli.query.search import Query, Searcher
+from word2vec_cli.query.search import Query, Searcher, Vector
 
 
 class Section(NamedTuple):
@@ -79,25 +80,22 @@ class Examiner:
     def __init__(self, searcher: Searcher) -> None:
         self._searcher, self._vectors = searcher, searcher.vectors
         self._rows: dict[str, int] = {}
+        self._found: dict[str, Vector] = {}
 
-    def _find_rows(self, words: Iterable[str]) -> None:
-        wanted = set(words) - self._rows.keys()
+    def _find(self, words: Iterable[str]) -> None:
+        wanted = set(words) - self._found.keys()
         for word in self._vectors.words:
             if (key := folded(word)) in wanted:
                 wanted.remove(key)
-                row = self._vectors.find(word)
-                if self._searcher.directions.has_direction(row):
-                    self._rows[key] = row
+                if (vector := self._vectors.vector_of(word)) and has_direction(vector):
+                    self._rows[key], self._found[key] = self._vectors.find(word), vector
 
     def analogies(self, sections: Questions, multiply: bool = False) -> list[Section]:
-        self._find_rows(word for _name, asked in sections for words in asked for word in words)
-        rows = self._rows
-        seen = [
-            [words for words in asked if all(map(rows.__contains__, words))]
-            for _name, asked in sections
-        ]
+        self._find(word for _name, asked in sections for words in asked for word in words)
+        rows, found = self._rows, self._found
+        seen = [[words for words in asked if all(map(found.get, words))] for _, asked in sections]
         queries = [
-            Query([(rows[a], -1), (rows[b], 1), (rows[c], 1)], (rows[a], rows[b], rows[c]))
+            Query([(found[a], -1), (found[b], 1), (found[c], 1)], (rows[a], rows[b], rows[c]))
             for asked in seen
             for a, b, c, _d in asked
         ]
@@ -113,8 +111,8 @@ class Examiner:
         return results
 
     def pairs(self, name: str, pairs: Pairs) -> PairScore:
-        self._find_rows(word for a, b, _score in pairs for word in (a, b))
-        rows, cosine = self._rows, self._searcher.directions.cosine
-        seen = [(rows[a], rows[b], score) for a, b, score in pairs if a in rows and b in rows]
+        self._find(word for a, b, _score in pairs for word in (a, b))
+        found = self._found
+        seen = [(found[a], found[b], score) for a, b, score in pairs if a in found and b in found]
         ours, theirs = [cosine(a, b) for a, b, _ in seen], [score for _, _, score in seen]
         return PairScore(name, spearman(ours, theirs), len(seen), len(pairs))

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from word2vec_cli.machine import Threads, io_threads
+from word2vec_cli.core.machine import Threads, io_threads
 
 ITERATIONS = 10  # as in the original
 BLOCK_SCORES = 1 << 18

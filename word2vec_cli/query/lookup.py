@@ -1,18 +1,17 @@
-"""Finds the rows of a query's words, and explains the words that have none."""
+"""Finds the vectors of a query's words, and explains the words that have none."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import pairwise
 from typing import NamedTuple
 
-from word2vec_cli.errors import UserError, warn
+from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.words import LINE_END, quoted, to_bytes, to_text
 from word2vec_cli.files.lines import fields, without_count
-from word2vec_cli.query._search import PANEL
+from word2vec_cli.query._search import PANEL, cancel_out, has_direction
 from word2vec_cli.query._spelling import near_spellings, starting_with
-from word2vec_cli.query.search import Matches, Query, Searcher
+from word2vec_cli.query.search import Matches, Query, Searcher, Vector
 from word2vec_cli.query.terms import Term
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.words import LINE_END, quoted, to_bytes, to_text
 
 SUGGESTIONS = 3
 # A typo is looked for by a scan. A batch with thousands of unknown words should not wait for
@@ -24,6 +23,12 @@ OLD_ENCODINGS = ("cp1252", "cp1250", "cp1251", "koi8-r", "gbk", "big5", "cp932",
 class Question(NamedTuple):
     text: bytes  # as it was asked
     terms: Sequence[Term]
+
+
+class Resolved(NamedTuple):
+    vectors: dict[bytes, Vector]
+    unknown: list[bytes]
+    problems: list[str]  # a message for each word that cannot be used
 
 
 class Answer(NamedTuple):
@@ -42,24 +47,6 @@ def listed_rows(vectors: Vectors, list_name: str, words: Sequence[bytes]) -> lis
     if missing := [word for word in words if vectors.find(word) < 0]:
         warn(f"{len(missing):,} words in {list_name} have no vector, such as {quoted(missing[0])}")
     return rows
-
-
-def check_not_counts(vectors: Vectors, lines: Sequence[bytes]) -> None:
-    """A few lines such as `route 66` are sums. Many, or with unknown numbers, are a vocabulary."""
-    rows = [fields(line) for line in lines[:1000] if line.strip() and vectors.find(line) < 0]
-    if not rows or any(len(row) != 2 for row in rows):
-        return
-    for words, numbers in (columns := [*zip(*rows, strict=True)]), columns[::-1]:
-        if not all(map(bytes.isdigit, numbers)) or all(map(bytes.isdigit, words)):
-            continue
-        unknown = sum(vectors.find(number) < 0 for number in numbers)
-        falling = all((len(a), a) >= (len(b), b) for a, b in pairwise(numbers))
-        many = (len(rows) > 2 and 2 * unknown > len(rows)) or (len(rows) > 4 and falling)
-        if words[0] == LINE_END or many:
-            raise UserError(
-                "standard input lists words with their counts or classes, which would be added to "
-                "them; keep only the words, for example with: cut -d ' ' -f 1"
-            )
 
 
 class Lookup:
@@ -98,19 +85,19 @@ class Lookup:
                     return f"{message}; the file's words are not UTF-8: this one is in {encoding}"
         return message
 
-    def check(self, words: Iterable[bytes]) -> tuple[list[bytes], list[str]]:
-        """The unknown words, and a message for each word that cannot be used."""
-        unknown, problems = [], []
+    def resolve(self, words: Iterable[bytes]) -> Resolved:
+        found = Resolved({}, [], [])
         for word in dict.fromkeys(words):
-            row = self.vectors.find(word)
-            if row < 0:
-                unknown.append(word)
-                problems.append(self.unknown_message(word))
-            elif not self.searcher.directions.has_direction(row):
-                problems.append(
+            if (vector := self.vectors.vector_of(word)) is None:
+                found.unknown.append(word)
+                found.problems.append(self.unknown_message(word))
+            elif has_direction(vector):
+                found.vectors[word] = vector
+            else:
+                found.problems.append(
                     f"the vector of {quoted(word)} is all zeros or holds NaN or infinity"
                 )
-        return unknown, problems
+        return found
 
     def phrase_for(self, terms: Sequence[Term]) -> bytes | None:
         """`united_states`, if the file has it and `united states` was asked."""
@@ -126,14 +113,15 @@ class Lookup:
         answers, queries, waiting = [], [], []
         for question in questions:
             words = [term.word for term in question.terms]
-            answer = Answer(question, *self.check(words), [])
+            found = self.resolve(words)
+            answer = Answer(question, found.unknown, found.problems, [])
             answers.append(answer)
             if answer.problems or not words:
                 continue
-            terms = [(self.vectors.find(word), sign) for word, sign in question.terms]
+            terms = [(found.vectors[word], sign) for word, sign in question.terms]
             if multiply and len(terms) > PANEL:
                 answer.problems.append(f"--method mul takes at most {PANEL} terms")
-            elif not multiply and len(terms) > 1 and self.searcher.directions.cancel_out(terms):
+            elif not multiply and len(terms) > 1 and cancel_out(terms):
                 answer.problems.append(f"the terms of {quoted(question.text)} cancel out")
             else:
                 own = (row for word in words for row in self.vectors.rows_of(word))

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 
 import matplotlib
@@ -13,12 +13,12 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.words import LINE_END, printable, to_text
 from word2vec_cli.files.lines import numbered_lines
 from word2vec_cli.files.mapped import check_watched
 from word2vec_cli.files.output import open_output
-from word2vec_cli.query.search import Query, Searcher
-from word2vec_cli.words import LINE_END, printable, to_text
+from word2vec_cli.query.search import Query, Searcher, Vector
 
 Points = NDArray[np.float64]
 _PLACES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, 1), (1, -1), (-1, -1))
@@ -99,27 +99,29 @@ def _save(figure: Figure, path: str) -> None:
 
 def plot_words(
     searcher: Searcher,
+    found: Mapping[bytes, Vector],
     words: Sequence[bytes],
     pairs: Sequence[tuple[bytes, bytes]],
     neighbours: int,
     path: str,
 ) -> None:
     vectors = searcher.vectors
-    group_of = {vectors.find(word): group for group, word in enumerate(words)}
+    group_of = {word: group for group, word in enumerate(words)}
     for group, pair in enumerate(pairs, len(words)):
         for word in pair:
-            group_of.setdefault(vectors.find(word), group)
-    main = len(group_of)
-    hidden = {*group_of, *vectors.rows_of(LINE_END)}
-    queries = [Query([(vectors.find(word), 1)], hidden) for word in words]
+            group_of.setdefault(word, group)
+    main, drawn = len(group_of), dict(found)
+    hidden = {row for word in (*group_of, LINE_END) for row in vectors.rows_of(word)}
+    queries = [Query([(found[word], 1)], hidden) for word in words]
     for group, matches in enumerate(searcher.nearest(queries, neighbours)):
         for row, _score in matches:
-            group_of.setdefault(row, group)
+            group_of.setdefault(vectors.word(row), group)
+            drawn.setdefault(vectors.word(row), vectors.vector(row))
 
-    rows = list(group_of)
-    units = np.array([vectors.vector(row) for row in rows], np.float64)
+    shown = list(group_of)
+    units = np.array([drawn[word] for word in shown], np.float64)
     units /= np.linalg.norm(units, axis=1, keepdims=True)
-    arrows = [(rows.index(vectors.find(a)), rows.index(vectors.find(b))) for a, b in pairs]
+    arrows = [(shown.index(a), shown.index(b)) for a, b in pairs]
     points = project(units, arrows)
     colours = [f"C{group % 10}" for group in group_of.values()]
 
@@ -127,12 +129,12 @@ def plot_words(
     axes.set_position((0.01, 0.01, 0.98, 0.98))
     axes.set_axis_off()
     axes.margins(0.12)
-    sizes = [30] * main + [10] * (len(rows) - main)
+    sizes = [30] * main + [10] * (len(shown) - main)
     axes.scatter(points[:, 0], points[:, 1], s=sizes, c=colours)
     for start, end in arrows:
         style = {"arrowstyle": "->", "color": colours[start], "shrinkA": 4, "shrinkB": 4}
         axes.annotate("", tuple(points[end]), tuple(points[start]), arrowprops=style)
-    labels = [printable(to_text(vectors.word(row))) for row in rows]
+    labels = [printable(to_text(word)) for word in shown]
     shafts = [np.linspace(points[start], points[end], 80) for start, end in arrows]
     _place_labels(axes, points, labels, colours, main, np.concatenate([points, *shafts]))
     _save(figure, path)

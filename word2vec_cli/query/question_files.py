@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.words import quoted, to_text
 from word2vec_cli.files.lines import cells, fields, numbered_lines
 from word2vec_cli.files.streams import display_name
 from word2vec_cli.vectors._parse import is_number
-from word2vec_cli.words import quoted, to_text
 
 Questions = list[tuple[str, list[list[str]]]]
 Pairs = list[tuple[str, str, float]]

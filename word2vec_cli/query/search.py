@@ -2,31 +2,34 @@
 
 from array import array
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
-from word2vec_cli.errors import warn
-from word2vec_cli.machine import Threads, io_threads
-from word2vec_cli.query._search import Directions, Panels, Ranking
+from word2vec_cli.core.errors import warn
+from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.core.words import LINE_END, quoted
+from word2vec_cli.query._search import Candidates, Panels, Ranking
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.words import LINE_END, quoted
 
 # Bounds on one pass over the rows: the queries stay in the cache, and the heaps stay small.
 BATCH_VALUES = 1 << 17
 BATCH_MATCHES = 1 << 21
 THREAD_WORK = 1 << 20  # multiply-adds that are worth a thread of their own
 
-Matches = list[tuple[int, float]]
+Vector: TypeAlias = "memoryview[float]"  # or any other buffer of float32
+Matches = list[tuple[int, float]]  # (row, score)
 
 
 class Query(NamedTuple):
-    terms: Sequence[tuple[int, int]]  # (row, 1 or -1)
-    excluded: Collection[int]
+    """Its vectors may come from anywhere: this file, another, or arithmetic."""
+
+    terms: Sequence[tuple[Vector, int]]  # each with its sign, 1 or -1
+    excluded: Collection[int] = ()  # rows
 
 
 class Searcher:
     def __init__(self, vectors: Vectors, among: Collection[int] | None = None) -> None:
         self.vectors = vectors
-        self.directions = Directions(vectors)
+        self._rows = Candidates(vectors)
         self._among = None if among is None else array("q", sorted(among))
         self._candidates = len(vectors if among is None else among)
         self._threads = Threads(io_threads())
@@ -42,7 +45,7 @@ class Searcher:
             yield from self._search(queries[first : first + step], top, multiply)
 
     def _search(self, queries: Sequence[Query], top: int, multiply: bool) -> list[Matches]:
-        panels = Panels(self.directions, [query.terms for query in queries], multiply)
+        panels = Panels([query.terms for query in queries], self.vectors.size, multiply)
         kept = max(1, top + max(len(query.excluded) for query in queries))
         work = self._candidates * self.vectors.size * len(queries)
         parts = min(self._threads.count, work // THREAD_WORK + 1)
@@ -50,7 +53,7 @@ class Searcher:
         def scan(part: int) -> Ranking:
             ranking = Ranking(panels, kept)
             first, end = (self._candidates * each // parts for each in (part, part + 1))
-            ranking.scan(first, end, self._among)
+            ranking.scan(self._rows, first, end, self._among)
             return ranking
 
         best, *others = self._threads.map(scan, range(parts))
@@ -63,7 +66,7 @@ class Searcher:
         if self._scanned:
             return
         self._scanned = True
-        words = map(self.vectors.word, self.directions.rows_without_direction())
+        words = map(self.vectors.word, self._rows.without_direction())
         if unranked := [word for word in words if word != LINE_END]:
             warn(
                 f"{self.vectors.name}: {len(unranked):,} rows, such as {quoted(unranked[0])}, are "

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
 
 OPERATORS = {b"+": 1, b"-": -1}
 

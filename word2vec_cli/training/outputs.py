@@ -7,16 +7,17 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
-from word2vec_cli._table import WordTable
-from word2vec_cli.errors import UserError, warn
+from word2vec_cli.core._table import WordTable
+from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.corpus.vocabulary import save_numbered_words
 from word2vec_cli.files.kinds import is_checkpoint
-from word2vec_cli.files.output import compression_of, is_stream, open_output
+from word2vec_cli.files.output import compression_of, is_stream
 from word2vec_cli.files.preflight import check_outputs, check_room
 from word2vec_cli.query.classes import word_classes
-from word2vec_cli.training.checkpoint import Checkpoint, Progress, save_checkpoint
-from word2vec_cli.training.model import Layout
-from word2vec_cli.training.request import Request
-from word2vec_cli.training.settings import Settings
+from word2vec_cli.training.model.checkpoint import RunState, save_checkpoint
+from word2vec_cli.training.model.history import final_vectors
+from word2vec_cli.training.model.weights import Layout
+from word2vec_cli.training.settings import Request, Settings
 from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.formats import binary, text
 from word2vec_cli.vectors.word_list import files_of
@@ -49,65 +50,46 @@ def check_sizes(request: Request, settings: Settings, words: WordTable) -> None:
     check_room(sizes)
 
 
-class Checkpointer:
+def save_vectors(words: WordTable, matrix: NDArray[np.float32], path: str, is_binary: bool) -> None:
+    vectors = Vectors(path, "trained", matrix.shape[1])
+    vectors.add_words(words, 0, matrix.strides[0])
+    vectors.attach(matrix)
+    write_vectors(vectors, path, binary.FORMAT if is_binary else text.AS_THE_ORIGINAL)
+
+
+class Keeper:
     """A checkpoint that cannot be saved does not end a run that can still deliver its vectors."""
 
-    def __init__(self, path: str, state: Checkpoint) -> None:
-        self._path, self._state = path, state
-        self.failure: UserError | None = None  # of the latest save
+    def __init__(self, request: Request, state: RunState) -> None:
+        self._request, self._state = request, state
+        self._failure: UserError | None = None  # of the latest checkpoint
 
-    def save(self, progress: Progress, stopping: bool) -> None:
+    def save_checkpoint(self, stopping: bool) -> None:
         try:
-            save_checkpoint(self._path, self._state._replace(progress=progress))
-            self.failure = None
+            save_checkpoint(str(self._request.checkpoint), self._state)
+            self._failure = None
         except UserError as error:
             if stopping:
                 raise
-            if not self.failure:
+            if not self._failure:
                 warn(f"{error}; training goes on, and will try again")
-            self.failure = error
+            self._failure = error
 
-
-def _as_vectors(words: WordTable, matrix: NDArray[np.float32]) -> Vectors:
-    vectors = Vectors("the trained vectors", "trained", matrix.shape[1])
-    vectors.add_words(words, 0, matrix.strides[0])
-    vectors.attach(matrix)
-    return vectors
-
-
-def save_vectors(words: WordTable, matrix: NDArray[np.float32], path: str, is_binary: bool) -> None:
-    write_vectors(
-        _as_vectors(words, matrix), path, binary.FORMAT if is_binary else text.AS_THE_ORIGINAL
-    )
-
-
-def _save_classes(
-    words: WordTable, matrix: NDArray[np.float32], path: str, settings: Settings
-) -> None:
-    classes = word_classes(matrix, min(settings.classes, len(words)), settings.threads)
-    with open_output(path) as file:
-        file.writelines(b"%b %d\n" % entry for entry in zip(words, classes.tolist(), strict=True))
-
-
-def deliver(
-    request: Request,
-    settings: Settings,
-    words: WordTable,
-    matrix: NDArray[np.float32],
-    checkpointer: Checkpointer | None,
-) -> None:
-    failure = checkpointer and checkpointer.failure
-    try:
-        if request.output and settings.classes:
-            _save_classes(words, matrix, request.output, settings)
-        elif request.output:
-            save_vectors(words, matrix, request.output, request.binary)
-        elif failure:
-            raise failure
-    except UserError as error:
-        raise UserError(f"{error}; {_rescue(words, matrix)}") from None
-    if failure:
-        raise UserError(f"{failure}; {request.output} was written")
+    def deliver(self) -> None:
+        path, settings, words = self._request.output, self._state.settings, self._state.words
+        matrix = final_vectors(self._state.values, settings, self._state.history)
+        try:
+            if path and settings.classes:
+                classes = word_classes(matrix, min(settings.classes, len(words)), settings.threads)
+                save_numbered_words(words, classes.tolist(), path)
+            elif path:
+                save_vectors(words, matrix, path, self._request.binary)
+            elif self._failure:
+                raise self._failure
+        except UserError as error:
+            raise UserError(f"{error}; {_rescue(words, matrix)}") from None
+        if self._failure:
+            raise UserError(f"{self._failure}; {path} was written")
 
 
 def _rescue(words: WordTable, matrix: NDArray[np.float32]) -> str:

@@ -1,11 +1,12 @@
-"""Everything that decides what is learned, checked once."""
+"""What the user asked for, and the settings that decide what is learned, checked once."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Self
 
-from word2vec_cli import limits
-from word2vec_cli.errors import UserError
+from word2vec_cli.core import limits
+from word2vec_cli.core.errors import UserError
 from word2vec_cli.training.presets import AMPLE, PRESETS, Amount, Flags, default_epochs
 
 DETERMINISTIC_THREADS = 8
@@ -124,3 +125,25 @@ class Settings:
 
 
 SETTING_NAMES = tuple(field.name for field in fields(Settings))
+
+
+@dataclass(frozen=True)
+class Request:
+    """Fields are named after their flags."""
+
+    train: Sequence[str]
+    flags: Flags  # the settings that were given
+    records: str = "auto"
+    output: str | None = None
+    binary: bool = False
+    save_vocab: str | None = None
+    read_vocab: str | None = None
+    checkpoint: str | None = None
+    resume: str | None = None
+    init: str | None = None
+    log: str | None = None
+
+    @property
+    def trains(self) -> bool:
+        """If not, the run ends with the vocabulary."""
+        return self.output is not None or self.checkpoint is not None

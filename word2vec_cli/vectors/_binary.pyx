@@ -5,16 +5,17 @@ from libc.math cimport fabs, isfinite
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memchr, memcpy
 
-from word2vec_cli._kernels cimport prefetch
-from word2vec_cli._table cimport W2V_SPAN_BATCH, w2v_span
+from word2vec_cli.core._kernels cimport prefetch
+from word2vec_cli.core._table cimport W2V_SPAN_BATCH, w2v_span
 from word2vec_cli.vectors._vectors cimport Vectors
 
-from word2vec_cli.limits import MAX_STORED_WORD_BYTES
+from word2vec_cli.core.limits import MAX_STORED_WORD_BYTES
 
 
 cdef enum:
     ROWS_AHEAD = 12
     PHRASE_BYTES = 256  # how far a word is followed past a space in it
+    NEAR_BYTES = 40  # and how soon its next space must come
 
 cdef int64_t longest_word = MAX_STORED_WORD_BYTES
 
@@ -66,10 +67,14 @@ cdef class BinaryRows:
     cdef inline const char* next_row(self, const char* values) noexcept nogil:
         """NULL if the row does not end as the others do. The last may lack its ending."""
         cdef const char* at = values + self.row_bytes
-        if at >= self.end:
-            return at if at == self.end else NULL
+        if at > self.end:
+            return NULL
+        if at == self.end:
+            return at
         at += self.ending_bytes == 2 and at[0] == c"\r" and at + 1 < self.end
-        return at + 1 if at[0] == c"\n" else NULL if self.ending_bytes else at
+        if at[0] != c"\n" and self.ending_bytes:
+            return NULL
+        return at + (at[0] == c"\n")
 
     cdef int odd_values(self, const char* values) noexcept nogil:
         cdef int count = 0, d
@@ -90,7 +95,8 @@ cdef class BinaryRows:
         words such as `barn owl`."""
         cdef const char* later = space
         cdef const char* limit = min(space + PHRASE_BYTES, self.end - 1)
-        if self.ending_bytes and self.next_row(space + 1):
+        cdef int64_t near = min(limit - space, NEAR_BYTES)
+        if self.next_row(space + 1) != NULL if self.ending_bytes else not memchr(space + 1, c" ", near):
             return space + 1
         while later < limit:
             later = end_of_text(later + 1, limit)
@@ -127,6 +133,7 @@ cdef class BinaryRows:
             while count < W2V_SPAN_BATCH and self.vectors.count + count < self.most:
                 prefetch(at + ahead - 24)
                 prefetch(at + ahead + 40)
+                prefetch(at + ahead + (40 if self.ending_bytes else 104))
                 values = <const char*>memchr(at, c" ", min(self.end - at, longest_word + 1))
                 if not values or self.end - values < needed:
                     break

@@ -4,7 +4,7 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
-from word2vec_cli._table cimport w2v_span
+from word2vec_cli.core._table cimport w2v_span
 from word2vec_cli.vectors._vectors cimport Vectors
 
 
@@ -51,6 +51,12 @@ def format_rows(
             memcpy(out, ending_bytes, ending_length)
             out += ending_length
     return memoryview(result)[:out - start]
+
+
+def exact_digits(const float[::1] vector):
+    cdef char[W2V_NUMBER_BYTES] text
+    cdef Py_ssize_t d
+    return [text[:w2v_format_exact(text, vector[d]) - text] for d in range(vector.shape[0])]
 
 
 def first_word_with(Vectors vectors, const int64_t[::1] rows, bytes forbidden):

@@ -1,10 +1,11 @@
-"""Words and their vectors, which stay where they are: in a mapped file or a trained matrix."""
+"""Words and their vectors, whatever file they came from. The values stay where they are: in a
+mapping or a trained matrix. Queries ask for a word's vector; rows are only what gets ranked."""
 
 from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from cpython.bytes cimport PyBytes_FromStringAndSize
 
-from word2vec_cli._memory cimport release
-from word2vec_cli._table cimport W2V_SPAN_BATCH, grow
+from word2vec_cli.core._memory cimport release
+from word2vec_cli.core._table cimport W2V_SPAN_BATCH, grow
 
 
 cdef class Vectors:
@@ -76,6 +77,11 @@ cdef class Vectors:
         """Every row that has this word."""
         row = self.find(word)
         return [row, *self.repeats.get(self.words.find(word), ())] if row >= 0 else []
+
+    def vector_of(self, bytes word):
+        """The one answer to "what is this word's vector?", or None."""
+        row = self.find(word)
+        return self.vector(row) if row >= 0 else None
 
     def vector(self, Py_ssize_t row):
         if not 0 <= row < self.count:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import IO, NamedTuple
 
-from word2vec_cli.errors import UserError, warn
+from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.limits import MAX_DISTINCT_WORDS, MAX_STORED_SIZE
 from word2vec_cli.files.content import Content
 from word2vec_cli.files.kinds import looks_binary
-from word2vec_cli.limits import MAX_DISTINCT_WORDS, MAX_STORED_SIZE
 from word2vec_cli.vectors._vectors import Vectors
 
 SAMPLE_LINES = 20

@@ -4,7 +4,8 @@ kind go to a scratch file, which is mapped in its place."""
 import re
 import sys
 
-from word2vec_cli.errors import UserError, warn
+from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.words import quoted
 from word2vec_cli.files.content import Content
 from word2vec_cli.files.kinds import known_kind, looks_binary
 from word2vec_cli.files.mapped import Watch
@@ -13,7 +14,6 @@ from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.format import Reader, Sample
 from word2vec_cli.vectors.formats import FORMATS
 from word2vec_cli.vectors.rows import MAX_LINE_BYTES
-from word2vec_cli.words import quoted
 
 
 def open_vectors(path: str, limit: int | None = None) -> Vectors:

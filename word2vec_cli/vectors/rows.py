@@ -6,18 +6,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO
 
-from word2vec_cli.errors import UserError, warn
+from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.limits import MAX_STORED_SIZE, MAX_STORED_WORD_BYTES
+from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.core.words import quoted, to_text
 from word2vec_cli.files.content import Content, CutShort
 from word2vec_cli.files.lines import fields, last_line_end, recut
 from word2vec_cli.files.mapped import check_watched
 from word2vec_cli.files.scratch import ScratchFile
-from word2vec_cli.limits import MAX_STORED_SIZE, MAX_STORED_WORD_BYTES
-from word2vec_cli.machine import Threads, io_threads
 from word2vec_cli.vectors._format import first_word_with, format_rows
 from word2vec_cli.vectors._parse import TextRows, is_number, to_number
 from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.format import Header, Sample, cut_short
-from word2vec_cli.words import quoted, to_text
 
 MAX_LINE_BYTES = MAX_STORED_WORD_BYTES + 64 * MAX_STORED_SIZE
 BLOCK_VALUES = 1 << 16

@@ -2,7 +2,7 @@
 
 import os
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
 from word2vec_cli.files.lines import all_counted, read_word_list, without_count
 from word2vec_cli.vectors._vectors import Vectors
 

@@ -4,7 +4,7 @@ from array import array
 from collections.abc import Iterable
 from contextlib import ExitStack
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
 from word2vec_cli.files.output import compression_of, is_stream, open_output
 from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.format import Format

@@ -6,15 +6,14 @@ Nothing in it marks where a row ends, so the reader must prove that its reading 
 import math
 import re
 import struct
-from array import array
 from functools import partial
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.limits import MAX_STORED_WORD_BYTES
 from word2vec_cli.files.content import Content, CutShort
 from word2vec_cli.files.mapped import watched_mapping
 from word2vec_cli.files.scratch import ScratchFile
-from word2vec_cli.limits import MAX_STORED_WORD_BYTES
 from word2vec_cli.vectors._binary import BinaryRows, is_sane, is_wordlike
 from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.format import Format, Header, Reader, Sample, cut_short
@@ -105,8 +104,4 @@ def _copy_rows(body: Content, rows: BinaryRows, vectors: Vectors, longest_row: i
     return rest
 
 
-def _write(vectors: Vectors, rows: "array[int]", file: IO[bytes]) -> None:
-    write_rows(vectors, rows, file, header=True, numbers="raw")
-
-
-FORMAT = Format("binary", _reader_for, _write)
+FORMAT = Format("binary", _reader_for, partial(write_rows, header=True, numbers="raw"))

@@ -4,24 +4,17 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from word2vec_cli.files.content import Content
 from word2vec_cli.files.lines import cells, fields
 from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.format import Format, Reader, Sample
 from word2vec_cli.vectors.rows import check_not_a_list, read_lines, usual_size, write_rows
-
-_QUOTED = re.compile(rb'"(?:[^"]|"")+"')
 
 
 def _reader_for(sample: Sample) -> Reader | None:
     if not (size := sample.lines and usual_size(sample)):
         return None
     check_not_a_list(sample.name, size, [fields(line) for line in sample.lines])
-    return partial(_read, size)
-
-
-def _read(size: int, content: Content, most: int) -> Vectors:
-    return read_lines("glove", size, content, most, respell=_unquoted)
+    return partial(read_lines, "glove", size, respell=_unquoted)
 
 
 def _unquoted(vectors: Vectors) -> Sequence[bytes] | None:
@@ -30,9 +23,8 @@ def _unquoted(vectors: Vectors) -> Sequence[bytes] | None:
         return None
     with_quotes = [word for word in vectors.words if b'"' in word]
     needed = any(re.search(rb'[ \t"]', word[1:-1]) for word in with_quotes)
-    if not all(map(_QUOTED.fullmatch, with_quotes)) or not (
-        needed or 1 < len(with_quotes) == len(vectors.words)
-    ):
+    well_formed = all(re.fullmatch(rb'"(?:[^"]|"")+"', word) for word in with_quotes)
+    if not (well_formed and (needed or 1 < len(with_quotes) == len(vectors.words))):
         return None
     words = map(vectors.word, range(len(vectors)))
     return [cells(word, b",")[0] if b'"' in word else word for word in words]

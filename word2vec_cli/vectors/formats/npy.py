@@ -4,10 +4,10 @@ import os
 from array import array
 from typing import IO
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.limits import MAX_STORED_SIZE
 from word2vec_cli.files.content import Content
 from word2vec_cli.files.mapped import watched_mapping
-from word2vec_cli.limits import MAX_STORED_SIZE
 from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.format import Format, Reader, Sample
 from word2vec_cli.vectors.rows import write_rows

@@ -6,7 +6,8 @@ from array import array
 from functools import partial
 from typing import IO
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.words import quoted, to_text
 from word2vec_cli.files.content import Content
 from word2vec_cli.files.lines import fields
 from word2vec_cli.vectors._parse import is_number
@@ -14,9 +15,8 @@ from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.format import Format, Reader, Sample
 from word2vec_cli.vectors.rows import are_values, read_numbers, usual_size, whole_lines, write_rows
 from word2vec_cli.vectors.word_list import add_listed_words, word_list_path
-from word2vec_cli.words import quoted, to_text
 
-_BLANK = re.compile(r"(?:[^\S\x1c-\x1f\x85]|\ufeff)+")  # what JavaScript trims
+_BLANK = r"(?:[^\S\x1c-\x1f\x85]|\ufeff)+"  # what JavaScript trims
 
 
 def _reader_for(sample: Sample) -> Reader | None:
@@ -35,7 +35,7 @@ def _read(size: int, content: Content, most: int) -> Vectors:
 
 def _write(vectors: Vectors, rows: "array[int]", file: IO[bytes]) -> None:
     for word in map(vectors.word, rows):
-        if _BLANK.fullmatch(to_text(word)):
+        if re.fullmatch(_BLANK, to_text(word)):
             raise UserError(
                 f"the projector would skip the blank word {quoted(word)}, and shift every later "
                 "label; leave it out with --words"

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from word2vec_cli.errors import UserError
+from word2vec_cli.core.errors import UserError
 from word2vec_cli.files.content import Content
 from word2vec_cli.files.lines import cells
 from word2vec_cli.vectors._parse import is_number
@@ -15,7 +15,7 @@ from word2vec_cli.vectors.format import Format, Reader, Sample
 from word2vec_cli.vectors.rows import are_values, check_not_a_list, read_numbers, whole_lines
 
 MOST_TITLE_LINES = 4
-_WORD_COLUMN = re.compile(rb"|words?|tokens?|terms?|id|index|key|label|name|item|node", re.I)
+_WORD_COLUMN = b"word words token tokens term id index key label name item node".split()
 
 Row = list[bytes]
 
@@ -52,8 +52,9 @@ def _is_heading(line: Row, row: Row) -> bool:
     names = line[1 - len(row) :]
     if not any(map(_is_value, names)):
         return all(names[:-1]) and any(names)
-    named = len(line) < len(row) or bool(
-        _WORD_COLUMN.fullmatch(line[-1 if line[0].isdigit() else 0])
+    named = len(line) < len(row) or line[-1 if line[0].isdigit() else 0].lower() in (
+        b"",
+        *_WORD_COLUMN,
     )
     numbers = [number for cell in line if (number := cell.removesuffix(b".0" * named)).isdigit()]
     return (
@@ -67,17 +68,11 @@ def _is_heading(line: Row, row: Row) -> bool:
 
 def _table_in(lines: Sequence[bytes], delimiter: bytes) -> tuple[_Table, list[Row]] | None:
     rows = [_row(line, delimiter) for line in lines]
-    skipped = next(
-        (
-            count
-            for count in range(1, min(len(rows), MOST_TITLE_LINES + 2))
-            if any(map(_is_value, rows[count])) and _is_heading(rows[count - 1], rows[count])
-        ),
-        0,
-    )
-    if any(
-        sum(map(_is_value, title)) > len(rows[skipped]) / 2 for title in rows[: max(skipped - 1, 0)]
-    ):
+    pairs = enumerate(pairwise(rows[: MOST_TITLE_LINES + 2]), 1)
+    headed = (at for at, (a, b) in pairs if any(map(_is_value, b)) and _is_heading(a, b))
+    skipped = next(headed, 0)
+    titles = rows[: max(skipped - 1, 0)]
+    if any(2 * sum(map(_is_value, title)) > len(rows[skipped]) for title in titles):
         return None
     if not skipped and delimiter.isspace():  # the formats without a header read those faster
         return None

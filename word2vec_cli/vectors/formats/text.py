@@ -1,18 +1,14 @@
 """The original's text format, and fastText's .vec: a header, then a word and its numbers a line."""
 
-import re
-from array import array
 from functools import partial
-from typing import IO
 
-from word2vec_cli.errors import UserError
-from word2vec_cli.vectors._vectors import Vectors
+from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.words import to_text
 from word2vec_cli.vectors.format import Format, Reader, Sample
 from word2vec_cli.vectors.rows import read_lines, trailing_numbers, write_rows
-from word2vec_cli.words import to_text
 
 # Control bytes, and bytes that are not UTF-8.
-_NEVER_IN_TEXT = re.compile("[\0-\x08\x0e-\x1f\udc80-\udcff]")
+_NEVER_IN_TEXT = frozenset(map(chr, [*range(9), *range(0x0E, 0x20), *range(0xDC80, 0xDD00)]))
 
 
 def _reader_for(sample: Sample) -> Reader | None:
@@ -25,19 +21,13 @@ def _reader_for(sample: Sample) -> Reader | None:
             "correct the first line"
         )
     # Damaged text is still text: it should get an error with its line, not be read as floats.
-    textual = len(sample.body) > 8 and not _NEVER_IN_TEXT.search(to_text(sample.body[:4096])[:-3])
+    textual = len(sample.body) > 8 and _NEVER_IN_TEXT.isdisjoint(to_text(sample.body[:4096])[:-3])
     if textual or all(count >= size for count in counts) or counts[0] >= max(size // 2, 3):
         return partial(read_lines, "text", size, header=header)
     return None
 
 
-def _write(vectors: Vectors, rows: "array[int]", file: IO[bytes]) -> None:
-    write_rows(vectors, rows, file, header=True)
-
-
-def _write_as_the_original(vectors: Vectors, rows: "array[int]", file: IO[bytes]) -> None:
-    write_rows(vectors, rows, file, header=True, numbers="fixed", ending=b" \n")
-
-
-FORMAT = Format("text", _reader_for, _write)
-AS_THE_ORIGINAL = FORMAT._replace(write=_write_as_the_original)
+FORMAT = Format("text", _reader_for, partial(write_rows, header=True))
+AS_THE_ORIGINAL = FORMAT._replace(
+    write=partial(write_rows, header=True, numbers="fixed", ending=b" \n")
+)

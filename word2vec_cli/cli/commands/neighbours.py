@@ -1,0 +1,104 @@
+"""`word2vec distance` and `word2vec analogy`"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import click
+
+from word2vec_cli.cli import options
+from word2vec_cli.cli.listing import NeighbourLister
+from word2vec_cli.cli.parsing import FILE, LITERAL_WORDS, Command, stacked
+from word2vec_cli.cli.query_loop import answer_queries
+from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.words import to_bytes
+from word2vec_cli.files.lines import read_word_list
+from word2vec_cli.query.lookup import Lookup, listed_rows
+from word2vec_cli.query.search import Searcher
+from word2vec_cli.query.terms import Term, analogy_terms, literal_terms, sum_terms
+from word2vec_cli.vectors.read import open_vectors
+
+_literal_option = partial(click.option, multiple=True, metavar="WORD")
+_search_options = stacked(
+    options.vectors_argument,
+    options.words_argument,
+    click.option("--top", type=click.IntRange(1), default=40, metavar="N", help="Results. [40]"),
+    _literal_option("--positive", help="Add this word, whatever it looks like."),
+    _literal_option("--negative", help="Subtract this word."),
+    click.option("--among", type=FILE, help="Rank only the words listed here, one a line."),
+    options.limit_option,
+    options.format_option("classic"),
+)
+
+
+@click.command(cls=Command)
+@_search_options
+@click.option("--each", is_flag=True, help="Make each word a query of its own.")
+@click.pass_context
+def distance(ctx: click.Context, /, **given: Any) -> int:
+    """Show the words nearest to a word, or to the sum of several.
+
+    With no words, it reads a query from each line of standard input.
+
+    \b
+      word2vec distance vectors.bin france
+      word2vec distance vectors.bin --top 5 --each cat dog
+    """
+    return _run("distance", literal_count=ctx.meta[LITERAL_WORDS], **given)
+
+
+@click.command(cls=Command)
+@_search_options
+@options.method_option
+def analogy(**given: Any) -> int:
+    """Answer "A is to B as C is to what?", or any sum of words.
+
+    With no words, it reads a query from each line of standard input.
+
+    \b
+      word2vec analogy vectors.bin man king woman
+      word2vec analogy vectors.bin king - man + woman
+    """
+    return _run("analogy", **given)
+
+
+def _run(
+    command: str,
+    path: str,
+    words: Sequence[str],
+    top: int,
+    positive: Sequence[str],
+    negative: Sequence[str],
+    among: str | None,
+    limit: int | None,
+    style: str,
+    each: bool = False,
+    method: str = "add",
+    literal_count: int = 0,
+) -> int:
+    signed = [Term(to_bytes(word), 1) for word in positive]
+    signed += [Term(to_bytes(word), -1) for word in negative]
+    from_arguments = bool(words or signed)
+    options.check_files(path, among, None if from_arguments else "-")
+    listed = read_word_list(among) if among else []
+    vectors = open_vectors(path, limit)
+    lookup = Lookup(Searcher(vectors, listed_rows(vectors, among, listed) if among else None))
+    split_at = max(len(words) - literal_count, 0)
+    typed = [part for word in words[:split_at] for part in lookup.split(to_bytes(word))]
+    literal = [to_bytes(word) for word in words[split_at:]]
+
+    if style == "classic":
+        from word2vec_cli.cli.classic import answer_classically
+
+        if signed or each or method != "add":
+            raise UserError("--format classic takes no --positive, --negative, --each or --method")
+        given = b" ".join(typed + literal) if from_arguments else None
+        return answer_classically(command, lookup, top, given)
+    lister = NeighbourLister(lookup, top, method == "mul", style, each)
+    parse = analogy_terms if command == "analogy" and not signed else sum_terms
+    parse = literal_terms if each else parse
+    if not from_arguments:
+        return answer_queries(lookup, partial(lister.answer_lines, parse), command)
+    extra = [b"%b %b" % (b"+" if sign > 0 else b"-", word) for word, sign in signed]
+    text = b" ".join(typed + literal + extra).removeprefix(b"" if words else b"+ ")
+    return lister.answer(lister.questions(text, parse(typed) + literal_terms(literal) + signed))

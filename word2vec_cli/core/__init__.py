@@ -1,0 +1,1 @@
+"""What everything shares: the word table, threads and ranks, limits, errors and the kernels."""

@@ -1,0 +1,42 @@
+"""The processes that share a run. Without MPI there is just one."""
+
+from typing import TypeVar
+
+from word2vec_cli.core.limits import MAX_THREADS
+from word2vec_cli.core.machine import usable_cpus
+
+Value = TypeVar("Value")
+
+
+class Cluster:
+    rank = 0
+    size = 1
+
+    @property
+    def leads(self) -> bool:
+        """One process reports, and writes the files."""
+        return self.rank == 0
+
+    def gather(self, value: Value) -> list[Value]:
+        """Every rank's value on rank 0, and nothing on the others."""
+        return [value]
+
+    def broadcast(self, value: Value | None) -> Value:
+        """Rank 0's value."""
+        assert value is not None
+        return value
+
+    def share(self, value: Value) -> list[Value]:
+        """Every rank's value, on every rank."""
+        return self.broadcast(self.gather(value))
+
+    def claim_cpus(self, wanted: int | None) -> int:
+        """How many threads to run. More than there are CPUs would only take turns, and hold stale
+        rows while they wait."""
+        return min(wanted or MAX_THREADS, usable_cpus())
+
+    def ranks_on_this_machine(self) -> int:
+        return 1
+
+    def abort(self, status: int) -> None:
+        """Ends the other ranks after this one has failed."""

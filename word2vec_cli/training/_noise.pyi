@@ -1,3 +1,0 @@
-from word2vec_cli.training.tuning import Tuning
-
-def most_sets_drawn(sets_used: int, tuning: Tuning) -> int: ...

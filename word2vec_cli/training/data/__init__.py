@@ -1,0 +1,1 @@
+"""The corpus as training sees it: ids, sampling tables, chunks and windows."""

@@ -1,0 +1,1 @@
+"""The weights: how they start, how they are saved, and the vectors that they give."""

@@ -1,0 +1,3 @@
+from word2vec_cli.training.steps.batching import Batching
+
+def most_sets_drawn(sets_used: int, batching: Batching) -> int: ...
