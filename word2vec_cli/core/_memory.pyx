@@ -5,7 +5,7 @@ a freed table should not stay in the heap beside the matrices.
 """
 
 from posix.mman cimport MAP_ANON, MAP_FAILED, MAP_PRIVATE, PROT_READ, PROT_WRITE, mmap, munmap
-from posix.unistd cimport _exit, getpagesize, write
+from posix.unistd cimport _exit, write
 
 from libc.signal cimport SIGBUS, signal
 
@@ -31,6 +31,7 @@ cdef extern from * nogil:
     #endif
     """
     void prefer_huge_pages(void* memory, size_t size)
+    int getpagesize()
     const size_t GUARD_BYTES
     void set_guard(const void* memory, size_t size, bint on)
 
