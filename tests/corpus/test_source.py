@@ -4,6 +4,7 @@ import io
 import lzma
 import os
 import re
+import sys
 import tarfile
 import zipfile
 from collections import Counter
@@ -179,3 +180,15 @@ def test_read_vocab_chooses_words_and_order_but_not_counts(listed):
 def test_max_vocab_keeps_exactly_the_most_frequent():
     given = flags(max_vocab=2, save_vocab="-")
     assert run("-train", "-", *given, stdin=b"d c b b c a a a\n").stdout == b"</s> 1\na 3\nc 2\n"
+
+
+def test_ties_keep_their_order_however_threads_take_their_blocks():
+    blocks = [b"w%d w%d " % (number + 1, number) for number in range(0, 30_000, 2)]
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with Encoder(2) as encoder:
+            census = encoder.count(enumerate(block for block in blocks for _ in range(2)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert list(Selection().choose(census).words)[1:] == b"".join(blocks).split()

@@ -15,6 +15,7 @@ import pytest
 from support import DEMO, WORD2VEC, flags, refusal, run, saved, train, wait_for
 
 from word2vec_cli.core.errors import UserError
+from word2vec_cli.files.output import Log
 from word2vec_cli.files.preflight import check_outputs, check_room
 
 TRAIN = f"{WORD2VEC} -train {DEMO} -size 8 -threads 1"
@@ -118,3 +119,10 @@ def test_a_new_file_is_synced_whole_before_it_gets_its_name():
     code += "import word2vec_cli.__main__"
     said = run("-c", code, "-train", DEMO, *flags(output="v", iter=1), program=sys.executable)
     assert said.stdout == b"%d []\n" % os.path.getsize("v")
+
+
+def test_the_log_can_be_followed_while_it_grows():
+    log = Log("log", append=False)
+    log.write(b"first\n")
+    assert Path("log").read_bytes() == b"first\n"
+    log.close()

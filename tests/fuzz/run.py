@@ -1,11 +1,14 @@
 """Fuzzes our scanners and readers: run.py SECONDS [TARGET...]. `make fuzz` runs it."""
 
+import bz2
 import gzip
 import io
+import lzma
 import os
 import struct
 import subprocess
 import sys
+import tarfile
 import tempfile
 import warnings
 import zlib
@@ -33,8 +36,9 @@ FINDINGS = TESTS.parent / "build/findings"
 
 def text(path, data):
     """The tokenizer, the word scanner and table, phrases, and the list readers."""
-    once = tokenize_block(data + b"\n")
-    assert tokenize_block(once) == once
+    with suppress(UserError):  # not UTF-8
+        once = tokenize_block(data + b"\n")
+        assert tokenize_block(once) == once
     for reader in (read_pairs, read_questions, phrases.read_phrase_list):
         with suppress(UserError):
             reader(path)
@@ -62,13 +66,23 @@ SEEDS = {
         b": section\na b c d\n",
         b'a,"b",1.5\na;b;2,5\n',
         "a b\n".encode("utf-16"),
+        b"id,text\n1,a b c\n2,d e f\n",
+        b'{"a": "b"}\n',
+        b"a NN\nb VB\n\nc NN\nd NN\n",
+        lzma.compress(b"a b\n") + bytes(4) + lzma.compress(b"c\n"),
+        bz2.compress(b"a b\n"),
+        tarfile.TarInfo("a").tobuf() + bytes(1024),
     ],
     vectors: [
         b"2 3\na " + ROW + b"\nbb " + ROW + b"\n",
         gzip.compress(b"2 3\na " + ROW + b"bb " + ROW),
         b"3 2\r\na 1e-05 +.5\r\n. . . nan -inf\nlong_word_of_many_bytes 123456789012345678901 2\n",
         b"a\t0.25\t-3\nb 1E+38 1e-45\n",
-        (TESTS / "released/version1.checkpoint").read_bytes()[:-4],
+        b"2 3\r\nbarn owl " + ROW + b"\r\nb " + ROW + b"\r\n",
+        b"3 3\na " + ROW + b"barn owl " + ROW + b"b " + ROW,
+        b',word,0,1\n0,"a ""b",0.5,-nan(ind)\n1,b,1.#INF,\n',
+        b'"V1" "V2"\n"a" 0.5 1\n"b c" 2 3\n',
+        *(path.read_bytes()[:-4] for path in TESTS.glob("released/*.checkpoint")),
     ],
 }
 TARGETS = {target.__name__: target for target in SEEDS}

@@ -244,3 +244,12 @@ def test_standard_output_may_not_be_an_input():
 def test_closed_standard_streams_do_no_harm():
     run("-c", f"{WORD2VEC} -train {DEMO} -output v -size 3 <&- >&- 2>&-", program="bash")
     assert Path("v").read_bytes().startswith(b"211 3\n")
+
+
+@needs_plain_build
+def test_the_copies_of_deterministic_workers_count_as_memory():
+    corpus = saved("c.txt", topic_text(3000, 1, 400_000))
+    given = flags(output="v", size=2000, iter=1000, min_count=1, deterministic=1, threads=100)
+    assert "fewer -threads" in refusal(
+        "-train", corpus, *given, **limited(resource.RLIMIT_AS, 2 << 30)
+    )

@@ -132,9 +132,12 @@ def test_the_log_holds_a_falling_loss_that_threads_do_not_change():
     assert two[-1] == pytest.approx(one[-1], rel=0.06)
 
 
-def test_decay_shrinks_the_vectors():
-    plain, decayed = (parse_binary(train(iter=5, decay=share)) for share in (0, 0.5))
-    assert np.linalg.norm(decayed[b"king"]) < 0.9 * np.linalg.norm(plain[b"king"])
+def test_decay_shrinks_rows_as_the_formula_says():
+    """At a rate too low to learn anything, output rows keep their start values."""
+    plain, decayed = (
+        parse_binary(train(iter=2, alpha=1e-7, decay=share, vectors="output")) for share in (0, 0.5)
+    )
+    np.testing.assert_allclose(decayed[b"king"], plain[b"king"] * (1 - 0.5) * (1 - 0.25), rtol=1e-3)
 
 
 def test_a_flag_beside_a_preset_wins():

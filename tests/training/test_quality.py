@@ -90,3 +90,8 @@ def test_words_that_were_never_trained_get_no_random_vector(view):
     assert not vectors[b"unseen"].any()
     assert set(vectors[b"alone"]) == {np.float32(1e-6)}
     assert "'unseen'" in run("-train", corpus, *flags(output="v", read_vocab=listed)).errors
+
+
+def test_a_dense_log_is_not_trained_until_cbow_knows_it_by_heart():
+    said = run("-train", saved("c.txt", baskets(60_000, 20, 20)), *flags(output="v", size=8)).errors
+    assert said.splitlines()[-1].startswith("Epoch 5/5")

@@ -5,6 +5,7 @@ import gzip
 import io
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -166,3 +167,20 @@ def test_a_file_that_changes_under_a_query(style, change):
         assert (said, query.returncode) == (answer, 0)
     else:
         assert (said, query.returncode) == (b"", 2) and b"v changed" in errors
+
+
+def test_a_binary_file_without_line_ends_that_lost_a_byte_is_refused():
+    whole = binary_file(*model(900, 100), ending=b"")
+    at = whole.index(b"w700 ") + 50
+    with pytest.raises(UserError, match="damaged"):
+        contents(whole[:at] + whole[at + 1 :])
+
+
+@pytest.mark.parametrize("cut", [True, False])
+def test_a_file_that_changes_in_the_middle_of_a_query(cut):
+    saved("v", binary_file(*model(3000, 8)))
+    change = "os.truncate('v', 0)" if cut else "os.utime('v', (1, 1))"
+    code = "import os; from word2vec_cli.query.search import Searcher as S; search = S._search; "
+    code += f"S._search = lambda *a: {change} or search(*a); import word2vec_cli.__main__"
+    result = run("-c", code, "distance", "v", "w1", program=sys.executable, status=2)
+    assert not result.stdout and "v changed" in result.errors

@@ -79,6 +79,16 @@ def test_the_rate_falls_all_through_an_epoch_even_of_one_chunk():
         assert rates[0] == 1 and rates[-1] < 0.1
 
 
+@pytest.mark.parametrize("cbow", [0, 1])
+def test_the_kernels_get_a_rate_that_falls_with_the_text_done(cbow):
+    data, _ = make_data(numbered_text(20_000, 20), sample=0, size=4, cbow=cbow)
+    plans = [plan for plan in recorded_epoch(data, Model(data.layout), rate=0.02)[1] if plan[1]]
+    done = np.cumsum([0, *(len(batches) for _, batches in plans)])
+    np.testing.assert_allclose(
+        [rate for rate, _ in plans], 0.02 - 0.01 * done[:-1] / done[-1], rtol=0.005
+    )
+
+
 def test_subsampling_follows_the_formula():
     data, _ = make_data(topic_text(50, 1, 60_000, line=60_000), sample=0.005)
     counts = np.bincount(data.ids)

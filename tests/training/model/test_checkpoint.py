@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -54,7 +55,8 @@ def test_a_stopped_and_resumed_run_gives_the_bytes_of_an_unbroken_one(more, numb
             time.sleep(0.007 * stop)
             process.send_signal(number)
             assert process.wait() == (-number if number == signal.SIGKILL else 128 + number)
-    assert not os.path.exists("v") and load_checkpoint("state").progress.epoch <= 12
+    state = load_checkpoint("state")
+    assert not os.path.exists("v") and state.progress.epoch <= state.settings.iter
     run(
         "-train",
         "c.txt",
@@ -138,3 +140,30 @@ def test_threads_are_stored_only_if_they_were_given():
     run("-train", DEMO, *flags(checkpoint="free", iter=1))
     train(checkpoint="given", threads=3)
     assert [load_checkpoint(name).settings.threads for name in ("free", "given")] == [None, 3]
+
+
+def test_an_unfinished_version_1_run_goes_on_from_its_weights():
+    path = VERSION_1.with_name("version1-unfinished.checkpoint")
+    before = load_checkpoint(str(path))
+    run("-train", "-", *flags(resume=path, checkpoint="next", log="log"), stdin=VERSION_1_TEXT)
+    epochs = [json.loads(line)["epoch"] for line in Path("log").read_text().splitlines()]
+    after = load_checkpoint("next")
+    assert epochs == list(range(before.progress.epoch, 401))
+    assert (
+        np.array_equal(after.values[0], before.values[0]) and (after.values != before.values).any()
+    )
+    assert after.history.counts.tolist() == [9, 12, 12, 9, 6]
+
+
+def test_a_version_2_checkpoint_gives_the_vectors_of_its_run():
+    path = VERSION_1.with_name("version2.checkpoint")
+    result = run("-train", "-", *flags(resume=path, output="-"), stdin=b"a b e a e b e\n")
+    assert result.stdout == path.with_suffix(".vectors").read_bytes()
+
+
+def test_a_run_that_the_old_tokenizer_read_says_why_it_cannot_resume():
+    whole = VERSION_1.read_bytes()[:-4].replace(b'"tokenize": false', b'"tokenize": true ')
+    path = saved("state", whole + zlib.crc32(whole).to_bytes(4, "little"))
+    text = VERSION_1_TEXT + "İ\n".encode()
+    assert "tokenizer" in refusal("-train", "-", *flags(resume=path, output="v"), stdin=text)
+    assert run("-train", "-", *flags(init=path, output="-"), stdin=text).stdout.startswith(b"5 ")

@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -177,3 +178,36 @@ def test_a_continued_run_stopped_within_an_epoch_resumes_to_the_same_bytes():
     assert load_checkpoint("state").history.anchors.size
     run("-train", corpus, *settings, "-resume", "state")
     assert Path("v").read_bytes() == unbroken
+
+
+def test_only_a_missing_output_matrix_is_warmed_up(old_vectors):
+    for source, more, warms in (
+        ("old.bin", {}, True),
+        ("state", {}, False),
+        ("state", {"hs": 1}, True),
+    ):
+        said = run("-train", "new.txt", *flags(init=source, output="v", iter=1, **more)).errors
+        assert ("Warm-up" in said) == warms
+
+
+def test_a_checkpoint_adds_up_the_counts_of_every_text(old_vectors):
+    train("new.txt", init="state", checkpoint="next")
+    state, text = (
+        load_checkpoint("next"),
+        Path("old.txt").read_bytes() + Path("new.txt").read_bytes(),
+    )
+    counts = Counter(text.split())
+    assert state.history.all_counts[1:].tolist() == [counts[word] for word in list(state.words)[1:]]
+
+
+def test_an_old_word_moves_only_by_the_share_of_its_new_occurrences():
+    old = parse_binary(train(saved("old.txt", topic_text(120, 6, 200_000)), checkpoint="state"))
+    misleading = b"t0w0 t1w0 t1w1 t1w2\nt2w0 t2w1 t2w2\n" * 20
+    new = continued(saved("new.txt", misleading), init="state", sample=0)
+    assert unit(new[b"t0w0"]) @ unit(old[b"t0w0"]) > 0.99
+
+
+def test_the_scale_of_old_vectors_changes_only_the_scale_of_the_result(old_vectors):
+    saved("small.bin", binary_file(old_vectors, np.array(list(old_vectors.values())) / 1024))
+    usual, small = (parse_binary(train("new.txt", init=name)) for name in ("old.bin", "small.bin"))
+    assert all(np.array_equal(small[word] * 1024, usual[word]) for word in usual)

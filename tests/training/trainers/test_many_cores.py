@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import many_cores
+import numpy as np
 import pytest
 from in_process import make_data
 from support import MODES, flags, parse_binary, run, saved, topic_score, topic_text
@@ -62,3 +63,14 @@ def test_many_deterministic_workers_learn_what_one_does(mode):
     loss = json.loads(Path("log").read_text().splitlines()[-1])["loss"]
     assert topic_score(parse_binary(result.stdout)) == 1
     assert loss < 1.03 * outcome("together", 1, mode, 30)[1]
+
+
+def test_workers_that_finish_together_do_not_each_add_their_whole_change():
+    """Where few words take most of the touches, that sum diverges."""
+    corpus = saved("c.txt", topic_text(3000, 1, 400_000, line=50) + TEXT)
+    settings = flags(output="-", binary=1, size=32, iter=12, threads=64, sample=0)
+    result = run(
+        many_cores.__file__, "together", "-train", corpus, *settings, program=sys.executable
+    )
+    assert "64 workers" in result.errors
+    assert np.abs(list(parse_binary(result.stdout).values())).max() < 20

@@ -4,11 +4,12 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
 import pytest
+from in_process import make_data
 from support import (
     BIN,
     DEMO,
@@ -25,7 +26,11 @@ from support import (
     wait_for,
 )
 
+from word2vec_cli.core.cluster import Cluster
+from word2vec_cli.training.data.schedule import Schedule
 from word2vec_cli.training.model.checkpoint import load_checkpoint
+from word2vec_cli.training.model.weights import Model
+from word2vec_cli.training.trainers.ranks import Ranks
 
 MPIEXEC = BIN / "mpiexec"
 RECORDING_PID = ["sh", "-c", 'echo $$ > "pid$PMI_RANK"; exec "$@"', "-"]
@@ -162,3 +167,27 @@ def test_a_rank_that_open_mpi_bound_to_one_core_uses_them_all(threads):
             assert os.sched_getaffinity(int(Path("pid").read_text())) == os.sched_getaffinity(0)
         finally:
             job.terminate()
+
+
+@needs_mpi
+def test_what_every_rank_learned_last_is_written():
+    # Each word occurs once, so its row is exchanged rarely, and only one rank has it.
+    rare = b"".join(b"a%d b%d c%d\n" % (line, line, line) for line in range(30_000))
+    corpus = saved("c.txt", topic_text(20, 2, 200_000) + rare)
+    run(*on_ranks(2, train=corpus, output="v", min_count=1, iter=1), program=MPIEXEC)
+    vectors = np.array(list(parse_binary(Path("v").read_bytes()).values()))
+    assert (vectors.std(axis=1) > 1e-9).all()
+
+
+def test_a_rank_counts_touches_only_since_each_exchange():
+    class Alone(Cluster):
+        def add_up(self, values):
+            pass
+
+    data, _ = make_data(topic_text(200, 10, 20_000), size=8)
+    model, schedule = Model(data.layout), Schedule.of(data, 1)
+    with closing(Ranks(data, model, schedule, Alone())) as ranks:
+        ranks.train(schedule.epoch([1], (0.02, 0.02), False), 0, 3)
+        assert model.touches.any()
+        ranks.settle()
+    assert not model.touches.any()
