@@ -11,7 +11,7 @@ C_SOURCES = {
     "_kernels": ["dispatch.c", "isa_base.c", "isa_avx2.c", "isa_avx512.c"],
     "_count": ["words.c"],
     "_parse": ["numbers.c"],
-    "_format": ["numbers.c"],
+    "_render": ["numbers.c"],
 }
 # No -march=native, so that a wheel runs anywhere; no -ffast-math, so that NaN stays NaN.
 FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno", "-fno-wrapv"]

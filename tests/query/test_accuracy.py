@@ -90,6 +90,8 @@ PAIRS = [("man", "king", 5.5), ("man", "woman", 1), ("queen", "rare", 9)]
         ("Word 1,Word 2,Human (mean),1,2\n", "{a},{b},{score},{other},3"),
         ("a;b;frequency;similarity\n", "{a};{b};{other};{score}"),
         ("", "{score} {a} {b}"),
+        ("pos,word1,word2,score\n", "N,{a},{b},{score}"),
+        ("", "t\t{a}\t{b}\t{score}"),
         ("score,a,b,row\n", "{score},{a},{b},{index}"),
     ],
 )
@@ -121,3 +123,8 @@ def test_sections_are_not_called_semantic_unless_some_are_syntactic():
 def test_a_turkish_capital_is_folded():
     pairs = saved("p", "İzmir a 1\n".encode())
     assert report(saved("v", b"izmir 1.0 0\na 1.0 1\n"), "--pairs", pairs)["pairs"][0]["seen"] == 1
+
+
+def test_a_first_pair_is_no_heading_for_having_fewer_numbers():
+    pairs = saved("p", b"man king 9\n7 seven 9.5\nman woman 1\n")
+    assert report(saved("v", VECTORS), "--pairs", pairs)["pairs"][0]["total"] == 3

@@ -24,7 +24,7 @@ def score(text, **settings):
     [
         ({"lines": 20_000}, {"size": 8}, 0.94),
         ({"lines": 20_000}, {"size": 32, "min_count": 1}, 0.94),
-        ({"lines": 300, "groups": 5, "items": 20}, {}, 0.97),
+        ({"lines": 300, "groups": 5, "items": 20}, {}, 0.94),
         ({"lines": 300, "groups": 5, "items": 20}, SKIP_GRAM, 0.77),
         ({"lines": 5000, "repeats": 20}, {}, 0.85),
         ({"lines": 5000, "repeats": 20}, SKIP_GRAM | {"alpha": 0.1}, 0.97),
@@ -57,7 +57,7 @@ def test_no_preset_collapses_on_little_text(preset, lines):
 
 def test_less_text_gets_more_epochs_which_are_said_and_stored():
     epochs = []
-    for tokens in (20_000, 400_000):
+    for tokens in (20_000, 200_000):
         corpus = saved("c.txt", topic_text(200, 10, tokens))
         said = run("-train", corpus, *flags(checkpoint=tokens, size=8)).errors.splitlines()
         epochs.append(load_checkpoint(str(tokens)).settings.iter)

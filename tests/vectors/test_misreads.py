@@ -133,19 +133,22 @@ def test_other_spellings_of_nan(spelling):
     assert np.isnan(contents(b"2 2\na 1 2\nb " + spelling + b" 3\n")[1][1][0])
 
 
-def test_a_row_with_an_empty_word_is_left_out():
+@pytest.mark.parametrize("data", [b"3 2\na 1 2\n 3 4\nb 5 6\n", b"a,1,2\n,3,4\nb,5,6\n"])
+def test_a_row_with_an_empty_word_is_left_out(data):
     with pytest.warns(InputWarning, match="word is empty") as caught:
-        assert contents(b"3 2\na 1 2\n 3 4\nb 5 6\n") == ([b"a", b"b"], [[1, 2], [5, 6]])
+        assert contents(data) == ([b"a", b"b"], [[1, 2], [5, 6]])
     assert len(caught) == 1
 
 
 @pytest.mark.parametrize(
-    "listed", [b"a 60\nb 50\n", b"a\t60\nb\t50\n", b"word\tkind\na\tx\nb\ty\n"]
+    "listed",
+    [b"a 60\nb 50\n", b"a\t60\nb\t50\n", b"word\tkind\na\tx\nb\ty\n", b"a\tDET\nb\tNOUN\n"],
 )
 def test_a_word_list_may_have_more_columns(listed):
     np.save("v.npy", np.eye(2))
     saved("v.npy.words", listed)
     assert list(open_vectors("v.npy").words) == [b"a", b"b"]
+    assert list(open_vectors("v.npy", 1).words) == [b"a"]
 
 
 @pytest.mark.parametrize("style", ["binary", "npy"])
@@ -184,3 +187,15 @@ def test_a_file_that_changes_in_the_middle_of_a_query(cut):
     code += f"S._search = lambda *a: {change} or search(*a); import word2vec_cli.__main__"
     result = run("-c", code, "distance", "v", "w1", program=sys.executable, status=2)
     assert not result.stdout and "v changed" in result.errors
+
+
+@pytest.mark.parametrize("heading", [b",item_id,d0,d1", b",id,0,1"])
+def test_ids_after_an_index_are_the_words(heading):
+    found = contents(heading + b"\n0,1001,0.5,1.5\n1,2417,2.5,3.5\n")
+    assert found == ([b"1001", b"2417"], [[0.5, 1.5], [2.5, 3.5]])
+
+
+def test_a_row_of_tiny_values_is_not_damage():
+    words, matrix = model(900, 100)
+    matrix[700] *= 1e-25
+    assert contents(binary_file(words, matrix, b"")) == (words, matrix.tolist())

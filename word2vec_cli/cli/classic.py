@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from word2vec_cli.cli.console import write
-from word2vec_cli.cli.formats import word_shower
 from word2vec_cli.cli.query_loop import answer_queries
+from word2vec_cli.cli.rendering import word_shower
 from word2vec_cli.core.words import LINE_END, printable
 from word2vec_cli.files.lines import fields
 from word2vec_cli.query.accuracy import Section, Totals

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from word2vec_cli.cli.console import BAD_INPUT, UNKNOWN_WORD, say, write
-from word2vec_cli.cli.formats import json_line, json_word, word_shower
+from word2vec_cli.cli.rendering import json_line, json_word, word_shower
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.words import quoted
 from word2vec_cli.query.lookup import Answer, Lookup, Question
 from word2vec_cli.query.terms import Term
-from word2vec_cli.vectors._format import scored_lines
+from word2vec_cli.vectors._render import scored_lines
 
 BATCH_RESULTS = 1 << 17
 

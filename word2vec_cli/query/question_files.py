@@ -15,6 +15,7 @@ from word2vec_cli.vectors._parse import is_number
 Questions = list[tuple[str, list[list[str]]]]
 Pairs = list[tuple[str, str, float]]
 _QUESTION_HEADING = re.compile(rb"(?:(?:word|w|term)[ _]?[1-4a-d],?){4}", re.IGNORECASE)
+_WORD_HEADING = re.compile(rb"(?:word|w|term)[ _]?[12ab]", re.IGNORECASE)
 _SCORE_HEADING = re.compile(rb"score|similarity|relatedness|rating|mean|average", re.IGNORECASE)
 
 
@@ -66,6 +67,11 @@ def _is_score(cell: bytes) -> bool:
     return math.isfinite(_score(cell))
 
 
+def _are_tags(column: Sequence[bytes], other: Sequence[bytes]) -> bool:
+    """A few short labels, such as parts of speech, beside a column with more values."""
+    return max(map(len, column)) < 5 and len(set(column)) < min(len(set(other)), 12)
+
+
 def _columns(heading: Sequence[bytes], rows: Sequence[Sequence[bytes]]) -> tuple[int, int, int]:
     """Of the two words and the score: the one that is named so, or else the first after them."""
     columns = [*zip(*rows, strict=True)]
@@ -74,10 +80,14 @@ def _columns(heading: Sequence[bytes], rows: Sequence[Sequence[bytes]]) -> tuple
     indexes = [
         at for at in scored if all(_score(a) + 1 == _score(b) for a, b in pairwise(columns[at]))
     ]
-    if len(words) < 2:  # ids, perhaps after an index
+    names = [b""] * (len(columns) - len(heading)) + [*heading]
+    if len(headed := [at for at in range(len(columns)) if _WORD_HEADING.fullmatch(names[at])]) == 2:
+        words = headed
+    elif len(words) > 2 and _are_tags(columns[words[0]], columns[words[2]]):
+        del words[0]
+    elif len(words) < 2:  # ids, perhaps after an index
         words = [1, 2] if len(columns) > 3 and 0 in indexes else [0, 1]
     scored = [at for at in scored if at not in indexes] or scored
-    names = [b""] * (len(columns) - len(heading)) + [*heading]
     named = [at for at in scored if _SCORE_HEADING.search(names[at])]
     later = [at for at in scored if at > words[1]]
     return words[0], words[1], [*named, *later, *(scored if words[0] else ()), 2][0]
@@ -94,7 +104,8 @@ def read_pairs(path: str) -> Pairs:
         del lines[0]
     # A heading has fewer numbers than a row. It may have some: raters' columns are numbered.
     numbers = [sum(map(_is_score, row)) for _, _, row in lines[:2]]
-    heading = lines.pop(0)[2] if numbers and numbers[0] < max(numbers[-1], 1) else []
+    is_heading = numbers and numbers[0] < max(numbers[-1], 1) and not _is_score(lines[0][2][2])
+    heading = lines.pop(0)[2] if is_heading else []
     if not lines:
         raise UserError(f"{display_name(path)} holds no pairs; each is two words and a score")
     width = Counter(len(row) for _, _, row in lines).most_common(1)[0][0]

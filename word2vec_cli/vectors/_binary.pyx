@@ -111,7 +111,10 @@ cdef class BinaryRows:
         that one costs no cache miss."""
         if self.ending_bytes or not self.sane or is_sane(value_at(values + self.row_bytes - 4)):
             return False
-        return self.odd_values(values) > 2
+        cdef int huge = 0, d
+        for d in range(self.vectors.size):  # weight decay can leave a row of tiny values
+            huge += fabs(value_at(values + 4 * d)) > 1e8
+        return huge > 0 and self.odd_values(values) > 2
 
     def scan(self, const unsigned char[::1] data, int64_t start, int64_t offset, bint last):
         """Adds the rows in data[start:], which lies at `offset` in the storage, and returns where

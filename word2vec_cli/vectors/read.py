@@ -11,7 +11,7 @@ from word2vec_cli.files.kinds import known_kind, looks_binary
 from word2vec_cli.files.mapped import Watch
 from word2vec_cli.files.streams import open_content
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.vectors.format import Reader, Sample
+from word2vec_cli.vectors.contract import Reader, Sample
 from word2vec_cli.vectors.formats import FORMATS
 from word2vec_cli.vectors.rows import MAX_LINE_BYTES
 

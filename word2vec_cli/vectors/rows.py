@@ -14,10 +14,10 @@ from word2vec_cli.files.content import Content, CutShort
 from word2vec_cli.files.lines import fields, last_line_end, recut
 from word2vec_cli.files.mapped import check_watched
 from word2vec_cli.files.scratch import ScratchFile
-from word2vec_cli.vectors._format import first_word_with, format_rows
 from word2vec_cli.vectors._parse import TextRows, is_number, to_number
+from word2vec_cli.vectors._render import first_word_with, format_rows
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.vectors.format import Header, Sample, cut_short
+from word2vec_cli.vectors.contract import Header, Sample, cut_short
 
 MAX_LINE_BYTES = MAX_STORED_WORD_BYTES + 64 * MAX_STORED_SIZE
 BLOCK_VALUES = 1 << 16

@@ -17,7 +17,8 @@ def files_of(path: str | None) -> list[str]:
 
 
 def add_listed_words(vectors: Vectors, rows: int, most: int) -> None:
-    """A list may have more columns, such as counts, and then a heading."""
+    """A list may have more columns, such as counts, and then a heading. It must match all
+    the file's `rows`, of which the first `most` are kept."""
     path = word_list_path(vectors.name)
     if not os.path.exists(path):
         raise UserError(
@@ -25,13 +26,13 @@ def add_listed_words(vectors: Vectors, rows: int, most: int) -> None:
         )
     words = read_word_list(path)
     has_columns = all(b"\t" in line for line in words)
-    if has_columns and (len(words) == rows + 1 if rows < most else not all_counted(words)):
+    if has_columns and len(words) == rows + 1:
         del words[:1]
     if has_columns:
         words = [line.partition(b"\t")[0] for line in words]
     elif all_counted(words):
         words = list(map(without_count, words))
-    if len(words[:most]) != rows:
+    if len(words) != rows:
         raise UserError(
             f"{path} lists {len(words):,} words for the {rows:,} rows of {vectors.name}"
         )

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.files.output import compression_of, is_stream, open_output
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.vectors.format import Format
+from word2vec_cli.vectors.contract import Format
 from word2vec_cli.vectors.word_list import word_list_path
 
 

@@ -165,9 +165,17 @@ def test_the_flags_that_choose_words_are_obeyed(old_vectors):
 
 
 def test_a_continued_run_stopped_within_an_epoch_resumes_to_the_same_bytes():
-    train(saved("old.txt", topic_text(400, 10, 20_000)), size=600, checkpoint="old", center=1)
+    train(
+        saved("old.txt", topic_text(400, 10, 20_000)),
+        size=600,
+        negative=100,
+        checkpoint="old",
+        center=1,
+    )
     corpus = saved("c.txt", topic_text(500, 10, 200_000))
-    settings = flags(init="old", iter=1, threads=1, binary=1, output="v", window=300, log="log")
+    settings = flags(
+        init="old", iter=1, threads=1, binary=1, output="v", window=300, negative=100, log="log"
+    )
     run("-train", corpus, *settings)
     unbroken = Path("v").read_bytes()
     Path("log").unlink()

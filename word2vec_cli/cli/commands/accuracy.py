@@ -9,8 +9,8 @@ import click
 from word2vec_cli.cli import options
 from word2vec_cli.cli.classic import classic_accuracy
 from word2vec_cli.cli.console import note, write
-from word2vec_cli.cli.formats import json_line, table, tsv
 from word2vec_cli.cli.parsing import FILE, Command
+from word2vec_cli.cli.rendering import json_line, table, tsv
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.words import printable
 from word2vec_cli.query.accuracy import (

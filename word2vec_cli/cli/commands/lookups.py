@@ -7,15 +7,15 @@ import click
 
 from word2vec_cli.cli import options
 from word2vec_cli.cli.console import BAD_INPUT, UNKNOWN_WORD, say, write
-from word2vec_cli.cli.formats import json_line, json_word, table, tsv, word_shower
 from word2vec_cli.cli.parsing import Command, stacked
 from word2vec_cli.cli.query_loop import answer_queries
+from word2vec_cli.cli.rendering import json_line, json_word, table, tsv, word_shower
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.words import quoted, to_bytes
 from word2vec_cli.query._search import cosine
 from word2vec_cli.query.lookup import Lookup
 from word2vec_cli.query.search import Searcher
-from word2vec_cli.vectors._format import exact_digits
+from word2vec_cli.vectors._render import exact_digits
 from word2vec_cli.vectors.read import open_vectors
 
 # Takes a query's words, and gives its output and its exit status.

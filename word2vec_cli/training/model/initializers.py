@@ -20,7 +20,7 @@ VIEW = ("vectors", "center")  # the settings that only decide what is written
 OBJECTIVE = ("cbow", "hs", "negative", "softmax")
 INHERITED = (*OBJECTIVE, "sample", "ns_exponent", "size", "window", "fixed_window", "tokenize")
 PLAIN_VIEW = {"vectors": "input", "center": False}
-TRAINED_LENGTH = 4  # about what training gives the vector of a usual word
+TRAINED_LENGTH = 3  # about what training gives the vector of a usual word
 
 
 class Initializer:

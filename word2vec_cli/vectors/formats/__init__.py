@@ -1,6 +1,6 @@
 """A module for each vector format."""
 
-from word2vec_cli.vectors.format import Format
+from word2vec_cli.vectors.contract import Format
 from word2vec_cli.vectors.formats import binary, glove, npy, projector, table, text
 
 # The first whose test accepts a file reads it.

@@ -6,7 +6,7 @@ from functools import partial
 
 from word2vec_cli.files.lines import cells, fields
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.vectors.format import Format, Reader, Sample
+from word2vec_cli.vectors.contract import Format, Reader, Sample
 from word2vec_cli.vectors.rows import check_not_a_list, read_lines, usual_size, write_rows
 
 

@@ -9,7 +9,7 @@ from word2vec_cli.core.limits import MAX_STORED_SIZE
 from word2vec_cli.files.content import Content
 from word2vec_cli.files.mapped import watched_mapping
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.vectors.format import Format, Reader, Sample
+from word2vec_cli.vectors.contract import Format, Reader, Sample
 from word2vec_cli.vectors.rows import write_rows
 from word2vec_cli.vectors.word_list import add_listed_words
 
@@ -34,7 +34,7 @@ def _read(content: Content, most: int) -> Vectors:
     with np.errstate(all="ignore"):
         floats = np.ascontiguousarray(matrix[:most], "<f4")
     vectors = Vectors(content.name, "npy", floats.shape[1])
-    add_listed_words(vectors, len(floats), most)
+    add_listed_words(vectors, len(matrix), most)
     vectors.attach(floats)
     return vectors
 

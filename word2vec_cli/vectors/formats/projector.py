@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from array import array
 from functools import partial
 from typing import IO
@@ -12,7 +13,7 @@ from word2vec_cli.files.content import Content
 from word2vec_cli.files.lines import fields
 from word2vec_cli.vectors._parse import is_number
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.vectors.format import Format, Reader, Sample
+from word2vec_cli.vectors.contract import Format, Reader, Sample
 from word2vec_cli.vectors.rows import are_values, read_numbers, usual_size, whole_lines, write_rows
 from word2vec_cli.vectors.word_list import add_listed_words, word_list_path
 
@@ -29,7 +30,7 @@ def _reader_for(sample: Sample) -> Reader | None:
 
 def _read(size: int, content: Content, most: int) -> Vectors:
     vectors = Vectors(content.name, "projector", size)
-    add_listed_words(vectors, read_numbers(vectors, whole_lines(content), most), most)
+    add_listed_words(vectors, read_numbers(vectors, whole_lines(content), sys.maxsize), most)
     return vectors
 
 

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
-from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.errors import UserError, warn
 from word2vec_cli.files.content import Content
 from word2vec_cli.files.lines import cells
 from word2vec_cli.vectors._parse import is_number
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.vectors.format import Format, Reader, Sample
+from word2vec_cli.vectors.contract import Format, Reader, Sample
 from word2vec_cli.vectors.rows import are_values, check_not_a_list, read_numbers, whole_lines
 
 MOST_TITLE_LINES = 4
@@ -66,30 +66,43 @@ def _is_heading(line: Row, row: Row) -> bool:
     )
 
 
-def _table_in(lines: Sequence[bytes], delimiter: bytes) -> tuple[_Table, list[Row]] | None:
-    rows = [_row(line, delimiter) for line in lines]
-    pairs = enumerate(pairwise(rows[: MOST_TITLE_LINES + 2]), 1)
-    headed = (at for at, (a, b) in pairs if any(map(_is_value, b)) and _is_heading(a, b))
-    skipped = next(headed, 0)
-    titles = rows[: max(skipped - 1, 0)]
-    if any(2 * sum(map(_is_value, title)) > len(rows[skipped]) for title in titles):
-        return None
-    if not skipped and delimiter.isspace():  # the formats without a header read those faster
-        return None
-    width = len(rows[skipped])
-    rows = [row for row in rows[skipped:] if len(row) == width]
-    columns = [*zip(*rows, strict=True)]
+def _lines_above_the_rows(rows: Sequence[Row]) -> int:
+    """A heading, with any titles over it. A line that is mostly numbers is no title."""
+    for count, (line, row) in enumerate(pairwise(rows[: MOST_TITLE_LINES + 2]), 1):
+        if any(map(_is_value, row)) and _is_heading(line, row):
+            return count
+        if 2 * sum(map(_is_value, line)) > max(len(line), 2):
+            break
+    return 0
+
+
+def _word_column(columns: Sequence[Sequence[bytes]], has_index: bool) -> int | None:
+    """The one column of text. Without one, the first holds ids, unless they follow an index."""
     texts = [
         at
-        for at, column in enumerate(columns)
-        if 2 * sum(map(_is_value, column)) < sum(map(bool, column))
+        for at, each in enumerate(columns)
+        if 2 * sum(map(_is_value, each)) < sum(map(bool, each))
     ]
-    word_column = texts[0] if texts else 0
-    if width < 2 or len(texts) > 1 or (not skipped and b" " in rows[0][-1].strip()):
+    if texts:
+        return texts[0] if len(texts) == 1 else None
+    are_ids = [all(cell.removesuffix(b".0").isdigit() for cell in each) for each in columns]
+    return int(has_index and are_ids[1] and not all(are_ids))
+
+
+def _table_in(lines: Sequence[bytes], delimiter: bytes) -> tuple[_Table, list[Row]] | None:
+    rows = [_row(line, delimiter) for line in lines]
+    skipped = _lines_above_the_rows(rows)
+    width = len(rows[skipped])
+    # Without a heading, spaces and tabs are left to the faster formats, and commas may be words.
+    if width < 2 or (not skipped and (delimiter.isspace() or b" " in rows[0][-1].strip())):
         return None
-    is_indexed = word_column > 0 and skipped and _counts_up(columns[0])
-    values = [at for at in range(bool(is_indexed), width) if at != word_column and any(columns[at])]
-    return (_Table(delimiter, skipped, width, word_column, values), rows) if values else None
+    rows = [row for row in rows[skipped:] if len(row) == width]
+    columns = [*zip(*rows, strict=True)]
+    has_index = skipped > 0 and _counts_up(columns[0])
+    if (word := _word_column(columns, has_index)) is None:
+        return None
+    values = [at for at in range(has_index, width) if at != word and any(columns[at])]
+    return (_Table(delimiter, skipped, width, word, values), rows) if values else None
 
 
 def _reader_for(sample: Sample) -> Reader | None:
@@ -127,19 +140,18 @@ def _numbers(table: _Table, content: Content, words: list[bytes]) -> Iterator[by
                     f"{content.name}, line {number}: expected {table.width} cells, but found "
                     f"{len(row)}; quote any word that holds the separator"
                 )
-            word = row[table.word_column]
-            values = [row[at] or b"nan" for at in table.value_columns]
-            lines.append(b" ".join(values).replace(b",", b".") if word else b"")
-            words += [word] if word else []
+            words.append(row[table.word_column])
+            values = [row[at].strip() or b"nan" for at in table.value_columns]
+            lines.append(b" ".join(values).replace(b",", b".") if words[-1] else b"")
         yield b"\n".join([*lines, b""])
 
 
 def _read(table: _Table, content: Content, most: int) -> Vectors:
     vectors, words = Vectors(content.name, "table", len(table.value_columns)), list[bytes]()
     count = read_numbers(vectors, _numbers(table, content, words), most)
-    if count < min(len(words), most):
-        raise UserError(f"{content.name} has a row with a word and no numbers")
-    vectors.add_words(words[:count], 0, 4 * vectors.size)
+    if nameless := words.count(b""):
+        warn(f"{content.name}: left out {nameless:,} rows whose word is empty")
+    vectors.add_words(islice(filter(None, words), count), 0, 4 * vectors.size)
     return vectors
 
 

@@ -4,7 +4,7 @@ from functools import partial
 
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.words import to_text
-from word2vec_cli.vectors.format import Format, Reader, Sample
+from word2vec_cli.vectors.contract import Format, Reader, Sample
 from word2vec_cli.vectors.rows import read_lines, trailing_numbers, write_rows
 
 # Control bytes, and bytes that are not UTF-8.
