@@ -90,7 +90,8 @@ floors: .venv/installed
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/floors
 	$(BIN)/uv pip install --quiet --python build/floors --resolution lowest-direct \
 		--requirements pyproject.toml --extra test --extra mpi 'setuptools>=69' 'cython>=3.1' 'wheel>=0.42'
-	$(BIN)/uv pip install --quiet --python build/floors --no-build-isolation --no-deps .
+	mkdir build/floors/source && git ls-files | tar -cf - -T - | tar -xf - -C build/floors/source
+	$(BIN)/uv pip install --quiet --python build/floors --no-build-isolation --no-deps build/floors/source
 	build/floors/bin/pytest -q --numprocesses auto
 
 sanitize: build .venv/extra-test

@@ -1,3 +1,4 @@
+import os
 import signal
 
 import pytest
@@ -16,6 +17,9 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# Users' commands buffer their output, so a missing flush must show here too.
+os.environ.pop("PYTHONUNBUFFERED", None)
 
 # A shell starts background jobs with Ctrl-C ignored, which the tested commands would inherit.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -81,7 +81,7 @@ def test_the_rate_falls_all_through_an_epoch_even_of_one_chunk():
 
 @pytest.mark.parametrize("cbow", [0, 1])
 def test_the_kernels_get_a_rate_that_falls_with_the_text_done(cbow):
-    data, _ = make_data(numbered_text(20_000, 20), sample=0, size=4, cbow=cbow)
+    data, _ = make_data(numbered_text(20_000, 20), sample=0, size=4, cbow=cbow, iter=500)
     plans = [plan for plan in recorded_epoch(data, Model(data.layout), rate=0.02)[1] if plan[1]]
     done = np.cumsum([0, *(len(batches) for _, batches in plans)])
     np.testing.assert_allclose(
