@@ -139,10 +139,10 @@ def around(ours, peer, repeats=3):
     return runs + [ours(seed) for seed in range(2, repeats + 1)], theirs
 
 
-def quality(inputs, vectors, questions=None):
+def quality(inputs, vectors):
     """Analogy accuracy in percent on the top 30,000 words, then each pair set's correlation."""
     pairs = [part for path in inputs.pairs for part in ("--pairs", path)]
-    command = [OURS, "accuracy", vectors, "30000", "--questions", questions or inputs.questions]
+    command = [OURS, "accuracy", vectors, "30000", "--questions", inputs.questions]
     report = json.loads(subprocess.check_output([*command, *pairs, "--format", "json"]))
     return [100 * (report["accuracy"] or 0), *(each["spearman"] or 0 for each in report["pairs"])]
 

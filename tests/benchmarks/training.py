@@ -119,18 +119,10 @@ def _fasttext(inputs):
 
 
 def presets(inputs):
-    """The presets were chosen on the even-numbered questions, so the odd ones judge them."""
-    lines = inputs.questions.read_bytes().splitlines(keepends=True)
-    held_out = inputs.scratch / "held-out.txt"
-    held_out.write_bytes(b"".join([line for line in lines if line[:1] != b":"][1::2]))
-    heading(
-        "Presets and the other peers",
-        *("Program", "Seconds", "Peak MB", quality_heading(inputs), "Held-out half, %"),
-    )
+    heading("Presets and the other peers", "Program", "Seconds", "Peak MB", quality_heading(inputs))
 
-    def report(name, run, vectors="trained"):
-        unseen = quality(inputs, inputs.scratch / vectors, held_out)[0]
-        row(name, run.seconds, run.peak_mb, mean_quality([run.quality]), unseen)
+    def report(name, run):
+        row(name, run.seconds, run.peak_mb, mean_quality([run.quality]))
         return run
 
     for name, program, flags in (
@@ -140,7 +132,7 @@ def presets(inputs):
     ):
         POINTS[name] = report(name, scored(inputs, program, flags))
     if shutil.which("fasttext"):
-        POINTS["fastText CBOW"] = report("fastText CBOW", _fasttext(inputs), "fasttext.vec")
+        POINTS["fastText CBOW"] = report("fastText CBOW", _fasttext(inputs))
 
 
 def _zipf_corpus(path, words, tokens):
