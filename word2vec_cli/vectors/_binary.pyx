@@ -96,7 +96,9 @@ cdef class BinaryRows:
         cdef const char* later = space
         cdef const char* limit = min(space + PHRASE_BYTES, self.end - 1)
         cdef int64_t near = min(limit - space, NEAR_BYTES)
-        if self.next_row(space + 1) != NULL if self.ending_bytes else not memchr(space + 1, c" ", near):
+        if self.ending_bytes and self.next_row(space + 1):
+            return space + 1
+        if not self.ending_bytes and not memchr(space + 1, c" ", near):
             return space + 1
         while later < limit:
             later = end_of_text(later + 1, limit)
