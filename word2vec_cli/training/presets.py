@@ -55,9 +55,9 @@ def _decay(epochs: int, in_all: float) -> float:
 
 def _fast(amount: Amount, given: Flags) -> Flags:
     cbow = given.get("cbow", True)
-    epochs = given.get(
-        "iter", round(0.48 * default_epochs(amount, cbow, given.get("hs", False)) + 0.2)
-    )
+    usual_epochs = default_epochs(amount, cbow, given.get("hs", False))
+    # About half: 3 of 5, and a little under half of many, since start-up takes its share too.
+    epochs = given.get("iter", round(0.48 * usual_epochs + 0.2))
     return {
         "size": 80,
         "window": 8,

@@ -56,6 +56,11 @@ def check_not_a_list(name: str, size: int, rows: Sequence[Sequence[bytes]]) -> N
         )
 
 
+def warn_of_nameless(name: str, rows: int) -> None:
+    if rows:
+        warn(f"{name}: left out {rows:,} rows whose word is empty")
+
+
 def _describe_bad_row(line: bytes, size: int) -> str:
     values = fields(line)[1:]
     if comma := next(filter(_DECIMAL_COMMA.fullmatch, values), None):
@@ -124,8 +129,7 @@ def read_lines(
             f"{content.name}: {seen['spaced']:,} rows have more than a word and {size} numbers; "
             f"all before the last {size} was taken as the word"
         )
-    if seen["nameless"]:
-        warn(f"{content.name}: left out {seen['nameless']:,} rows whose word is empty")
+    warn_of_nameless(content.name, seen["nameless"])
     if header and len(vectors):
         header.check_count(vectors, len(vectors) + seen["nameless"], most)
     return vectors

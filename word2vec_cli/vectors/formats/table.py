@@ -6,13 +6,19 @@ from functools import partial
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.errors import UserError
 from word2vec_cli.files.content import Content
 from word2vec_cli.files.lines import cells
 from word2vec_cli.vectors._parse import is_number
 from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.contract import Format, Reader, Sample
-from word2vec_cli.vectors.rows import are_values, check_not_a_list, read_numbers, whole_lines
+from word2vec_cli.vectors.rows import (
+    are_values,
+    check_not_a_list,
+    read_numbers,
+    warn_of_nameless,
+    whole_lines,
+)
 
 MOST_TITLE_LINES = 4
 _WORD_COLUMN = b"word words token tokens term id index key label name item node".split()
@@ -149,8 +155,7 @@ def _numbers(table: _Table, content: Content, words: list[bytes]) -> Iterator[by
 def _read(table: _Table, content: Content, most: int) -> Vectors:
     vectors, words = Vectors(content.name, "table", len(table.value_columns)), list[bytes]()
     count = read_numbers(vectors, _numbers(table, content, words), most)
-    if nameless := words.count(b""):
-        warn(f"{content.name}: left out {nameless:,} rows whose word is empty")
+    warn_of_nameless(content.name, words.count(b""))
     vectors.add_words(islice(filter(None, words), count), 0, 4 * vectors.size)
     return vectors
 
