@@ -85,6 +85,28 @@ typedef struct {
     uint64_t *promising;     /* out: for each row, a bit for each score that beats its threshold */
 } w2v_search;
 
+/* One of a word's n-gram rows, and how much of the word's push it takes. */
+typedef struct {
+    uint32_t row;
+    float gain;
+} w2v_entry;
+
+typedef struct {
+    float share; /* of each row in the word's mean */
+    float echo;  /* how far a push of 1 moves that mean */
+    float push, resist, follow;
+} w2v_word_rule;
+
+/* One cache line of every row of a subword model. */
+typedef struct {
+    const int64_t *starts; /* by word: its first entry */
+    const w2v_entry *entries;
+    const w2v_word_rule *rules;
+    float *ngrams, *anchors, *seen; /* a line a row */
+    float *rows;                    /* the words' vectors, `stride` apart */
+    size_t stride;
+} w2v_sweep;
+
 typedef struct {
     const char *name;
     /* Applies a plan, and returns the sum of its losses. */
@@ -94,6 +116,8 @@ typedef struct {
                   int32_t size);
     /* places[i] = the home of indices[i], for `count` rounded up to a multiple of W2V_LOCATED */
     void (*locate)(const w2v_homes *homes, const uint32_t *indices, int32_t count, float **places);
+    void (*sweep_ngrams)(const w2v_sweep *sweep, int64_t first_word, int64_t end);
+    void (*add_rows)(float *sum, const char *const *rows, size_t count, int32_t size, float scale);
     void (*cosines)(const w2v_search *search);
     /* NaN for a row that has no direction: all zeros, or not finite. */
     float (*inverse_norm)(const char *row, int32_t size);

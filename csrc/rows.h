@@ -1,4 +1,4 @@
-/* Finding and merging a worker's private rows. See word2vec_cli/training/_rows.pyx. */
+/* Finding and merging a worker's private rows. See word2vec_cli/training/steps/_rows.pyx. */
 #include "kernels.h"
 #include "simd.h"
 

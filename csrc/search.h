@@ -9,12 +9,6 @@
 /* As many sums as the registers hold. */
 enum { SEARCH_ROWS = 6, SEARCH_VECTORS = LANES == 16 ? 4 : 2 };
 
-INLINE float value_at(const char *row, int index) {
-    float value;
-    memcpy(&value, row + index * sizeof value, sizeof value);
-    return value;
-}
-
 /* score[r][q] = (row r . query q) / |row r| */
 INLINE void cosine_tile(const int vectors, const w2v_search *search, int first_row, int first) {
     const vec *queries = (const vec *)search->queries + first;

@@ -64,6 +64,13 @@ INLINE int vectors_in(int floats) {
     return (floats + LANES - 1) / LANES;
 }
 
+/* From a row that need not be aligned. */
+INLINE float value_at(const char *row, int index) {
+    float value;
+    memcpy(&value, row + index * sizeof value, sizeof value);
+    return value;
+}
+
 INLINE vec splat(float value) {
     return value - (vec){0};
 }

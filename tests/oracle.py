@@ -68,3 +68,36 @@ def numeric_gradient(loss, weights, step=1e-6):
         nudge[index] = step
         gradient[index] = (loss(weights + nudge) - loss(weights - nudge)) / (2 * step)
     return gradient
+
+
+def ngram_buckets(word, minn, maxn, bucket):
+    """For a word in UTF-8, by fastText's rules."""
+    marked, found = f"<{word.decode()}>", []
+    for start in range(len(marked) if word != b"</s>" else 0):
+        for end in range(start + minn, min(start + maxn, len(marked)) + 1):
+            if marked[start:end] not in ("<", ">"):
+                digest = 2166136261
+                for byte in np.frombuffer(marked[start:end].encode(), np.int8).tolist():
+                    digest = (digest ^ byte) * 16777619 % 2**32
+                found.append(digest % bucket)
+    return found
+
+
+def with_subwords(replay, weights, plans, buckets_by_word, push):
+    """Replays plans, and after each step gives every n-gram of every input word its share."""
+    words = len(buckets_by_word)
+    used = np.unique(np.concatenate(buckets_by_word))
+    has = np.array(
+        [np.bincount(np.searchsorted(used, each), None, len(used)) for each in buckets_by_word]
+    )
+    mean = has / (has.sum(axis=1, keepdims=True) + 1)
+    own, ngrams = weights[:words].copy(), np.zeros((len(used), weights.shape[1]))
+    for rate, batches in plans:
+        for batch in batches:
+            inputs = np.unique([row for step in batch[0] or batch[1] for row in step[0]])
+            weights[inputs] = before = own[inputs] + mean[inputs] @ ngrams
+            replay(weights, rate, [batch], group=1)
+            change = weights[inputs] - before
+            ngrams += push * has[inputs].T @ change
+            own[inputs] += (1 - push * (mean * has)[inputs].sum(axis=1, keepdims=True)) * change
+    return own + mean @ ngrams

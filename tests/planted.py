@@ -32,3 +32,18 @@ def group_score(vectors, asked=None):
     np.fill_diagonal(cosines, -3)
     right = groups[np.argpartition(-cosines, 5)[:, :5]] == groups[:, None]
     return right[[asked is None or item in asked for item in items]].mean()
+
+
+def inflected(lines=4000, stems=60, topics=6, seed=0):
+    """A line keeps to one topic's stems, each with an ending. Returns it and each topic's stems.
+    No stem of the first topic ever takes the ending `ovat`."""
+    chance, letters = np.random.default_rng(seed), list("bcdfghjklmnprsz")
+    by_topic = np.array(["".join(chance.choice(letters, 6)) for _ in range(stems)]).reshape(
+        topics, -1
+    )
+    endings, text = ["a", "ami", "ech", "ou", "ovat"], []
+    for topic in chance.integers(topics, size=lines):
+        allowed = endings if topic else endings[:-1]
+        words = zip(chance.choice(by_topic[topic], 8), chance.choice(allowed, 8), strict=True)
+        text.append(" ".join(map("".join, words)) + "\n")
+    return "".join(text).encode(), by_topic.tolist()

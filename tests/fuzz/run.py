@@ -25,7 +25,7 @@ with atheris.instrument_imports(include=["word2vec_cli"]):
     from word2vec_cli.corpus.source import Source
     from word2vec_cli.query.question_files import read_pairs, read_questions
     from word2vec_cli.training.model.checkpoint import load_checkpoint
-    from word2vec_cli.vectors.formats import FORMATS
+    from word2vec_cli.vectors.formats import FORMATS, fasttext
     from word2vec_cli.vectors.formats.text import AS_THE_ORIGINAL
     from word2vec_cli.vectors.read import open_vectors
     from word2vec_cli.vectors.write import write_vectors
@@ -55,11 +55,14 @@ def vectors(path, data):
         load_checkpoint(path)
         return
     loaded = open_vectors(path)
+    loaded.vector_of(data[-9:])
     for style in (AS_THE_ORIGINAL, FORMATS["text"], FORMATS["binary"]):
         write_vectors(loaded, os.devnull, style)
 
 
 ROW = struct.pack("<3f", 0.1, -2.5, 1e-8)
+HEADER = fasttext.Header(3, 5, 5, 1, 5, 1, 2, 2, 3, 1, 4, 100, 1e-4, 2, 2, 0, 9)
+MODEL = fasttext.before_inputs(HEADER, [(b"</s>", 2), ("größe".encode(), 7)]) + 5 * ROW
 SEEDS = {
     text: [
         "King's ΟΔΟΣ, e\u0301 中文 😀\r\nnew york new york </s> a_very_long_word_indeed\n".encode(),
@@ -82,6 +85,8 @@ SEEDS = {
         b"3 3\na " + ROW + b"barn owl " + ROW + b"b " + ROW,
         b',word,0,1\n0,"a ""b",0.5,-nan(ind)\n1,b,1.#INF,\n',
         b'"V1" "V2"\n"a" 0.5 1\n"b c" 2 3\n',
+        MODEL,
+        MODEL[8:84] + MODEL[92:].replace(fasttext.before_matrix(5, 3), struct.pack("<qq", 5, 3)),
         *(path.read_bytes()[:-4] for path in TESTS.glob("released/*.checkpoint")),
     ],
 }

@@ -132,7 +132,7 @@ LONG = binary_file(
         (b"a 0,5 1,5\nb 2,5 3,5\n", "line 1: '0,5' has a decimal comma"),
         (b"a 1 2\r\nb 1 2\r\nc 1 two\r\n", "line 3: 'two' is not a number"),
         (b"0.5\t1.5\n2.5\t3.5\n", "no words"),
-        (b"\xba\x16\x4f\x2f\x0c\0\0\0", "fastText .bin"),
+        (b"\xba\x16\x4f\x2f\x0c\0\0\0", "fastText model that is cut short"),
         (pickle.dumps({"a": 1}), "pickle"),
         (b"<!DOCTYPE html>\n<html>", "web page"),
         (b"version https://git-lfs.github.com/spec/v1\nsize 12\n", "git lfs pull"),

@@ -40,7 +40,7 @@ def _echo(command: str, lookup: Lookup, words: Sequence[bytes]) -> tuple[bytes, 
         known = row >= 0 and not (analogy and word == LINE_END)
         position = row if known else _MANNERS[command].unknown_position
         lines += b"\nWord: %b  Position in vocabulary: %d\n" % (show(word), position)
-        if not known:
+        if not (known or lookup.vectors.is_composed(word)):
             return lines + b"Out of dictionary word!\n", []
     if analogy:  # further words are only left out of the results
         return lines, proportion_terms(words) + [Term(word, 0) for word in words[3:]]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from word2vec_cli.cli.console import BAD_INPUT, UNKNOWN_WORD, say, write
-from word2vec_cli.cli.rendering import json_line, json_word, word_shower
+from word2vec_cli.cli.rendering import composed_among, json_line, json_word, word_shower
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.words import quoted
 from word2vec_cli.query.lookup import Answer, Lookup, Question
@@ -84,4 +84,5 @@ class NeighbourLister:
         unknown = list(map(json_word, answer.unknown))
         return json_line(
             {"query": json_word(answer.question.text), "results": results, "unknown": unknown}
+            | composed_among(self._lookup.vectors, (term.word for term in answer.question.terms))
         )

@@ -7,7 +7,7 @@ from collections.abc import Callable
 import click
 
 from word2vec_cli.cli.console import on_terminal
-from word2vec_cli.cli.parsing import FILE
+from word2vec_cli.cli.parsing import FILE, stacked
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.words import to_bytes, to_text
 from word2vec_cli.files.preflight import check_outputs
@@ -38,6 +38,10 @@ vectors_argument = click.argument("path", metavar="VECTORS", type=FILE)
 words_argument = click.argument("words", nargs=-1, shell_complete=_complete_in_shell)
 limit_option = click.option(
     "--limit", type=click.IntRange(1, sys.maxsize), metavar="N", help="Read only the first N words."
+)
+reading_options = stacked(
+    limit_option,
+    click.option("--known-only", is_flag=True, help="Make no vectors from a model's subwords."),
 )
 method_option = click.option(
     "--method",

@@ -1,9 +1,10 @@
 """Words and numbers as the output formats show them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from word2vec_cli.cli.console import on_terminal
 from word2vec_cli.core.words import printable, to_text
+from word2vec_cli.vectors._vectors import Vectors
 
 
 def _escaped(word: bytes) -> bytes:
@@ -21,6 +22,12 @@ def word_shower(style: str) -> Callable[[bytes], bytes]:
 
 def json_word(word: bytes) -> str:
     return word.decode("utf-8", "backslashreplace")
+
+
+def composed_among(vectors: Vectors, words: Iterable[bytes]) -> dict[str, list[str]]:
+    """The field that an answer from a subword model has in JSON."""
+    composed = filter(vectors.is_composed, dict.fromkeys(words))
+    return {"composed": list(map(json_word, composed))} if vectors.composes else {}
 
 
 def json_line(value: object) -> bytes:

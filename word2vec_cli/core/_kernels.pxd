@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 
 cdef extern from "kernels.h" nogil:
@@ -48,11 +48,30 @@ cdef extern from "kernels.h" nogil:
         float* scores
         uint64_t* promising
 
+    ctypedef struct w2v_entry:
+        uint32_t row
+        float gain
+
+    ctypedef struct w2v_word_rule:
+        pass
+
+    ctypedef struct w2v_sweep:
+        const int64_t* starts
+        const w2v_entry* entries
+        const w2v_word_rule* rules
+        float* ngrams
+        float* anchors
+        float* seen
+        float* rows
+        size_t stride
+
     ctypedef struct w2v_kernels:
         const char* name
         double (*train)(const w2v_plan*) noexcept nogil
         void (*blend)(float*, float, float, const float*, const float*, int32_t) noexcept nogil
         void (*locate)(const w2v_homes*, const uint32_t*, int32_t, float**) noexcept nogil
+        void (*sweep_ngrams)(const w2v_sweep*, int64_t, int64_t) noexcept nogil
+        void (*add_rows)(float*, const char**, size_t, int32_t, float) noexcept nogil
         void (*cosines)(const w2v_search*) noexcept nogil
         float (*inverse_norm)(const char*, int32_t) noexcept nogil
 

@@ -1,6 +1,16 @@
 """A word is a string of bytes that is never trimmed, normalised or cut."""
 
+from typing import NamedTuple
+
 LINE_END = b"</s>"
+
+
+class NgramScheme(NamedTuple):
+    """A word's runs of `minn` to `maxn` characters are hashed into `bucket` rows."""
+
+    minn: int
+    maxn: int
+    bucket: int
 
 
 def to_text(word: bytes) -> str:

@@ -18,7 +18,7 @@ _KINDS = {
     "unpack it first",
     rb"PAR1[\x00-\x1f]": "a Parquet table; export the column with the text, a record a line, for "
     "example with DuckDB",
-    rb"\xba\x16\x4f\x2f": "a fastText .bin model; use the .vec file that comes with it",
+    rb"\xba\x16\x4f\x2f": "a fastText .bin model; give it to -init, or to a query",
     rb"\x80[\x02-\x05][\x95c}\](]": "a Python pickle, which is never opened; export it with "
     "gensim's save_word2vec_format",
     rb"version https://git-lfs": "a Git LFS pointer; fetch the real file with: git lfs pull",

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from word2vec_cli.core.words import to_bytes
 from word2vec_cli.query._search import cosine, has_direction
 from word2vec_cli.query.question_files import Pairs, Questions, folded
 from word2vec_cli.query.search import Query, Searcher, Vector
@@ -89,13 +90,27 @@ class Examiner:
                 wanted.remove(key)
                 if (vector := self._vectors.vector_of(word)) and has_direction(vector):
                     self._rows[key], self._found[key] = self._vectors.find(word), vector
+        for key in wanted if self._vectors.composes else ():
+            if (vector := self._vectors.vector_of(to_bytes(key))) and has_direction(vector):
+                self._found[key] = vector
+
+    @property
+    def composed(self) -> int:
+        """How many of the words so far had no row, and were made from their subwords."""
+        return len(self._found) - len(self._rows)
 
     def analogies(self, sections: Questions, multiply: bool = False) -> list[Section]:
         self._find(word for _name, asked in sections for words in asked for word in words)
         rows, found = self._rows, self._found
-        seen = [[words for words in asked if all(map(found.get, words))] for _, asked in sections]
+        seen = [  # the answer must be a row, or it could not be found
+            [words for words in asked if all(map(found.get, words)) and words[3] in rows]
+            for _, asked in sections
+        ]
         queries = [
-            Query([(found[a], -1), (found[b], 1), (found[c], 1)], (rows[a], rows[b], rows[c]))
+            Query(
+                [(found[a], -1), (found[b], 1), (found[c], 1)],
+                [rows[w] for w in (a, b, c) if w in rows],
+            )
             for asked in seen
             for a, b, c, _d in asked
         ]

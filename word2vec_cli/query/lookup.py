@@ -41,6 +41,7 @@ class Answer(NamedTuple):
 def listed_rows(vectors: Vectors, list_name: str, words: Sequence[bytes]) -> list[int]:
     """The rows of the listed words, in the list's order."""
     words = [entry if vectors.find(entry) >= 0 else without_count(entry) for entry in words]
+    vectors.add_composed(words)
     rows = [row for row in dict.fromkeys(map(vectors.find, words)) if row >= 0]
     if not rows:
         raise UserError(f"none of the words in {list_name} has a vector; list one word a line")

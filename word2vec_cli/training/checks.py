@@ -15,6 +15,7 @@ from word2vec_cli.corpus.vocabulary import Vocabulary
 from word2vec_cli.training.data.schedule import Schedule
 from word2vec_cli.training.data.training_data import TrainingData, survival
 from word2vec_cli.training.model.history import History, Restraint
+from word2vec_cli.training.model.ngrams import NgramState
 from word2vec_cli.training.settings import Request, Settings
 from word2vec_cli.training.steps.sharing import Sharing
 from word2vec_cli.training.trainers.softmax import check_affordable
@@ -39,17 +40,22 @@ def check_training(
     schedule: Schedule,
     vocabulary: Vocabulary,
     history: History,
+    ngrams: NgramState | None,
     cluster: Cluster,
 ) -> None:
     if data.settings.softmax:
         check_affordable(data)
-    _check_memory(data, schedule, cluster, history)
+    _check_memory(data, schedule, cluster, history, ngrams)
     if cluster.leads:
         _warn_of_thin_text(data, vocabulary, history)
 
 
 def _check_memory(
-    data: TrainingData, schedule: Schedule, cluster: Cluster, history: History
+    data: TrainingData,
+    schedule: Schedule,
+    cluster: Cluster,
+    history: History,
+    ngrams: NgramState | None,
 ) -> None:
     layout, ranks = data.layout, cluster.ranks_on_this_machine()
     sharing = Sharing.of(data, schedule)
@@ -57,6 +63,7 @@ def _check_memory(
     # A rank also keeps the rows as last agreed, a worker each hot row as its turn found it, and
     # a restraint the rows' anchors and changes.
     rows = layout.rows * (1 + (cluster.size > 1)) + 2 * restrained_rows
+    rows += 2 * len(ngrams.freedom) + 3 * layout.words if ngrams else 0
     private_rows = schedule.workers * (2 * sum(sharing.hot) + sharing.copies)
     needed, memory = 4 * layout.stride * (rows + private_rows) * ranks, usable_memory()
     if needed > 0.9 * memory:
@@ -81,5 +88,6 @@ def _warn_of_thin_text(data: TrainingData, vocabulary: Vocabulary, history: Hist
     if len(absent := np.flatnonzero(history.all_counts == 0)):
         warn(
             f"{len(absent):,} words of the vocabulary, such as "
-            f"{quoted(vocabulary.words[absent[0]])}, are not in the text; their vectors are zeros"
+            f"{quoted(vocabulary.words[absent[0]])}, are not in the text; their vectors are "
+            + ("their n-grams' alone" if data.settings.maxn else "zeros")
         )

@@ -146,6 +146,7 @@ class EpochRunner:
         factor = 1 - settings.decay * epoch.first_rate / settings.alpha
         for matrix in (self._model.weights, *self._trainer.copies):
             scale_rows(matrix, np.flatnonzero(trained), factor)
+        self._trainer.decay(factor)
 
     def _run_stretch(self, epoch: Epoch, progress: Progress) -> tuple[int, bool]:
         """Returns the signal that any rank has heard, if any, and whether a checkpoint is due."""

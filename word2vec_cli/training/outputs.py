@@ -9,13 +9,15 @@ from numpy.typing import NDArray
 
 from word2vec_cli.core._table import WordTable
 from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.words import quoted
 from word2vec_cli.corpus.vocabulary import save_numbered_words
 from word2vec_cli.files.kinds import is_checkpoint
 from word2vec_cli.files.output import compression_of, is_stream
 from word2vec_cli.files.preflight import check_outputs, check_room
 from word2vec_cli.query.classes import word_classes
 from word2vec_cli.training.model.checkpoint import RunState, save_checkpoint
-from word2vec_cli.training.model.history import final_vectors
+from word2vec_cli.training.model.export import model_rows, save_model
+from word2vec_cli.training.model.result import Result
 from word2vec_cli.training.model.weights import Layout
 from word2vec_cli.training.settings import Request, Settings
 from word2vec_cli.vectors._vectors import Vectors
@@ -28,7 +30,7 @@ TEXT_VALUE_BYTES = 9  # at least, as in "0.123456 "
 
 def check_paths(request: Request, corpus: Sequence[str]) -> None:
     """A checkpoint may replace the one that it goes on from. Nothing else may replace an input."""
-    outputs = [request.output, request.save_vocab, request.log]
+    outputs = [request.output, request.save_model, request.save_vocab, request.log]
     starts = [*files_of(request.init), *filter(None, [request.resume])]
     check_outputs(outputs, starts)
     inputs = [*corpus, request.read_vocab, *(path for path in starts if not is_checkpoint(path))]
@@ -40,13 +42,19 @@ def check_paths(request: Request, corpus: Sequence[str]) -> None:
 def check_sizes(request: Request, settings: Settings, words: WordTable) -> None:
     sizes, word_bytes = [], len(words.text_bytes()) + 2 * len(words)
     if request.checkpoint:
-        size = word_bytes + 4 * settings.size * Layout.of(len(words), settings).rows
+        rows = Layout.of(len(words), settings).rows + 2 * len(words) * bool(settings.maxn)
+        size = word_bytes + 4 * settings.size * rows
         # The last one stays until the next is whole.
         sizes += [(request.checkpoint, size)] * (1 if os.path.exists(request.checkpoint) else 2)
     if request.output:
         value_bytes = 0 if settings.classes else 4 if request.binary else TEXT_VALUE_BYTES
         size = word_bytes + value_bytes * settings.size * len(words)
         sizes.append((request.output, size // 4 if compression_of(request.output) else size))
+    if request.save_model:
+        if zero := next((word for word in words if b"\0" in word), None):
+            raise UserError(f"-save-model cannot hold {quoted(zero)}; take NULs out of the text")
+        if not compression_of(request.save_model):
+            sizes.append((request.save_model, 4 * settings.size * model_rows(len(words), settings)))
     check_room(sizes)
 
 
@@ -77,19 +85,23 @@ class Keeper:
 
     def deliver(self) -> None:
         path, settings, words = self._request.output, self._state.settings, self._state.words
-        matrix = final_vectors(self._state.values, settings, self._state.history)
+        model_path = self._request.save_model
+        result = Result.of(self._state, with_buckets=bool(model_path))
+        matrix = result.vectors
         try:
             if path and settings.classes:
                 classes = word_classes(matrix, min(settings.classes, len(words)), settings.threads)
                 save_numbered_words(words, classes.tolist(), path)
             elif path:
                 save_vectors(words, matrix, path, self._request.binary)
-            elif self._failure:
+            if model_path:
+                save_model(model_path, self._state, result)
+            elif self._failure and not path:
                 raise self._failure
         except UserError as error:
             raise UserError(f"{error}; {_rescue(words, matrix)}") from None
         if self._failure:
-            raise UserError(f"{self._failure}; {path} was written")
+            raise UserError(f"{self._failure}; {path or model_path} was written")
 
 
 def _rescue(words: WordTable, matrix: NDArray[np.float32]) -> str:

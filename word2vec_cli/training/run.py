@@ -4,6 +4,7 @@ from contextlib import closing
 
 from word2vec_cli.core.cluster import Cluster
 from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.machine import usable_cpus
 from word2vec_cli.core.mpi import MpiCluster
 from word2vec_cli.corpus.source import Source
 from word2vec_cli.corpus.vocabulary import save_numbered_words
@@ -21,11 +22,13 @@ from word2vec_cli.training.model.initializers import (
     Initializer,
     Resumption,
 )
+from word2vec_cli.training.model.sweeper import Sweeper
 from word2vec_cli.training.model.weights import Model
 from word2vec_cli.training.presets import Amount
 from word2vec_cli.training.settings import Request
 from word2vec_cli.training.trainers.ranks import Ranks
 from word2vec_cli.training.trainers.softmax import ExactSoftmax
+from word2vec_cli.training.trainers.subwords import WithSubwords
 from word2vec_cli.training.trainers.threads import Hogwild, LockStep
 from word2vec_cli.training.trainers.trainer import Trainer
 
@@ -55,7 +58,9 @@ def run(request: Request, cluster: Cluster, observer: Observer) -> None:
     # Model.
     data, history = TrainingData.of(settings, corpus, cluster), initializer.history(vocabulary)
     schedule = Schedule.of(data, threads, cluster.size)
-    checks.check_training(data, schedule, vocabulary, history, cluster)
+    scheme = settings.ngrams
+    ngrams = initializer.ngrams(vocabulary.words, scheme, data.layout) if scheme else None
+    checks.check_training(data, schedule, vocabulary, history, ngrams, cluster)
     if cluster.leads:
         outputs.check_sizes(request, settings, vocabulary.words)
     model = Model(data.layout)
@@ -63,13 +68,20 @@ def run(request: Request, cluster: Cluster, observer: Observer) -> None:
     identity = fingerprint(corpus, cluster) if request.checkpoint or request.resume else ""
     progress = initializer.fill(model, history, Progress(ranks=cluster.size, corpus=identity))
     model.is_old[:] = history.old_counts > 0
-    state = RunState(settings, progress, vocabulary.words, model.values, history)
+    state = RunState(settings, progress, vocabulary.words, model.values, history, ngrams)
+    sweeper = Sweeper(vocabulary.words, scheme, ngrams) if scheme and ngrams else None
+    if sweeper:
+        initializer.fill_ngrams(sweeper, model, history)
+    trainer = _trainer_for(data, model, schedule, cluster)
+    if sweeper:
+        trainer = WithSubwords(trainer, data, model, sweeper, min(threads, usable_cpus()))
 
     # Epochs, then outputs.
     keeper = outputs.Keeper(request, state)
-    with closing(_trainer_for(data, model, schedule, cluster)) as trainer:
+    with closing(trainer):
         save = keeper.save_checkpoint if request.checkpoint else None
         EpochRunner(data, model, trainer, state, cluster, observer, save).run()
+    del corpus, data, trainer, sweeper  # writing a model takes memory too
     if cluster.leads:
         keeper.deliver()
 

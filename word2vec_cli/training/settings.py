@@ -7,6 +7,7 @@ from typing import Self
 
 from word2vec_cli.core import limits
 from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.words import NgramScheme
 from word2vec_cli.training.presets import AMPLE, PRESETS, Amount, Flags, default_epochs
 
 DETERMINISTIC_THREADS = 8
@@ -22,6 +23,9 @@ _RANGES = {
     "threads": (1, limits.MAX_THREADS),
     "min_count": (0, 2**62),
     "max_vocab": (0, limits.MAX_DISTINCT_WORDS),
+    "maxn": (0, limits.MAX_NGRAM),
+    "minn": (0, limits.MAX_NGRAM),
+    "bucket": (0, limits.MAX_BUCKETS),
     "seed": (0, 2**64 - 1),
     "sample": (0, 1),
     "decay": (0, 0.9),
@@ -57,6 +61,9 @@ class Settings:
     max_vocab: int = 0
     ns_exponent: float = 0.75
     fixed_window: bool = False
+    maxn: int = 0
+    minn: int = 3
+    bucket: int = 2_000_000
     tokenize: bool = False
     freeze: bool = False
     seed: int = 1
@@ -82,6 +89,9 @@ class Settings:
         cbow = values.get("cbow", True)
         values.setdefault("alpha", 0.05 if cbow else 0.025)
         values.setdefault("iter", default_epochs(amount, cbow, values.get("hs", False)))
+        if values.get("maxn", 0) > 0:
+            values.setdefault("minn", min(cls.minn, values["maxn"]))
+            values.setdefault("center", True)  # common n-grams give all words a common part
         if values.get("deterministic"):
             values.setdefault("threads", DETERMINISTIC_THREADS)
         return cls(**values)
@@ -96,6 +106,8 @@ class Settings:
             raise UserError("-softmax 1 takes the place of -negative and -hs; leave them out")
         if not (self.softmax or self.hs or self.negative):
             raise UserError("-hs 0 with -negative 0 leaves nothing to train; turn one of them on")
+        if self.maxn and not (self.minn <= self.maxn and self.bucket):
+            raise UserError("-maxn needs a -minn that is no larger, and a -bucket above 0")
         if self.vectors != "input" and not self.has_output_vectors:
             raise UserError(f"-vectors {self.vectors} needs -negative above 0, or -softmax 1")
 
@@ -108,11 +120,16 @@ class Settings:
             if name in _ALWAYS_SHOWN
             or (getattr(self, name) != getattr(plain, name) and name not in ("preset", "threads"))
             or (name == "threads" and self.deterministic)
+            or (name == "center" and self.maxn)
         )
 
     @property
     def has_output_vectors(self) -> bool:
         return self.softmax or self.negative > 0
+
+    @property
+    def ngrams(self) -> NgramScheme | None:
+        return NgramScheme(max(self.minn, 1), self.maxn, self.bucket) if self.maxn else None
 
     @property
     def radius(self) -> int:
@@ -136,6 +153,7 @@ class Request:
     records: str = "auto"
     output: str | None = None
     binary: bool = False
+    save_model: str | None = None
     save_vocab: str | None = None
     read_vocab: str | None = None
     checkpoint: str | None = None
@@ -146,4 +164,4 @@ class Request:
     @property
     def trains(self) -> bool:
         """If not, the run ends with the vocabulary."""
-        return self.output is not None or self.checkpoint is not None
+        return any(path is not None for path in (self.output, self.save_model, self.checkpoint))

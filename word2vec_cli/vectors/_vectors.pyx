@@ -38,6 +38,20 @@ cdef class Vectors:
         self.count += count
         return 0
 
+    cdef void fill(self, Py_ssize_t row) noexcept nogil:
+        pass
+
+    def counts(self):
+        """How often each row's word occurred, if the file says."""
+        return None
+
+    def add_composed(self, words):
+        """Gives a row to each of the words that has a vector but no row."""
+
+    def is_composed(self, bytes word):
+        """Whether the word has a vector but no row."""
+        return self.composes and self.find(word) < 0 and self.vector_of(word) is not None
+
     def expect(self, size_t rows):
         """Makes room for that many rows at once, which is faster than growing."""
         self.words.reserve(rows + W2V_SPAN_BATCH)

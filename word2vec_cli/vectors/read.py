@@ -12,11 +12,11 @@ from word2vec_cli.files.mapped import Watch
 from word2vec_cli.files.streams import open_content
 from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.contract import Reader, Sample
-from word2vec_cli.vectors.formats import FORMATS
+from word2vec_cli.vectors.formats import FORMATS, fasttext
 from word2vec_cli.vectors.rows import MAX_LINE_BYTES
 
 
-def open_vectors(path: str, limit: int | None = None) -> Vectors:
+def open_vectors(path: str, limit: int | None = None, known_only: bool = False) -> Vectors:
     """Reads the file's first `limit` rows, or all of them."""
     with open_content(path) as content:
         watch = content.in_place and Watch(content.rest.fileno(), content.name)
@@ -28,6 +28,7 @@ def open_vectors(path: str, limit: int | None = None) -> Vectors:
                 watch.check()
     if not len(vectors):
         raise UserError(f"{vectors.name} holds no vectors")
+    vectors.composes &= not known_only
     if vectors.repeats:
         warn(
             f"{vectors.name}: {len(vectors) - len(vectors.words):,} rows repeat an earlier word, "
@@ -50,7 +51,7 @@ def _reader_for(sample: Sample) -> Reader:
     name, head = sample.name, sample.head
     if not head.strip():
         raise UserError(f"{name} is empty; if it was downloaded, fetch it again")
-    if kind := known_kind(head):
+    if (kind := known_kind(head)) and not head.startswith(fasttext.MAGIC):
         raise UserError(f"{name} is not a vector file: it is {kind}")
     if re.match(rb"\s*<(!doctype|html|head|\?xml)", head, re.IGNORECASE):
         raise UserError(f"{name} is a web page, not a vector file; download the file it links to")

@@ -30,7 +30,7 @@ from word2vec_cli.vectors.read import open_vectors
 @click.argument("threshold", type=click.IntRange(0, sys.maxsize), default=0)
 @click.option("--questions", type=FILE, help="Analogy questions. [standard input]")
 @click.option("--pairs", type=FILE, multiple=True, help="Scored word pairs, for Spearman's rho.")
-@options.limit_option
+@options.reading_options
 @options.method_option
 @options.format_option("classic")
 def accuracy(
@@ -39,6 +39,7 @@ def accuracy(
     questions: str | None,
     pairs: Sequence[str],
     limit: int | None,
+    known_only: bool,
     method: str,
     style: str,
 ) -> int:
@@ -57,14 +58,16 @@ def accuracy(
     options.check_files(path, questions, *pairs)
     asked = None if questions is None else read_questions(questions)
     rated = [read_pairs(name) for name in pairs]
-    vectors = open_vectors(path, min(filter(None, (threshold, limit)), default=None))
+    vectors = open_vectors(path, min(filter(None, (threshold, limit)), default=None), known_only)
     examiner = Examiner(Searcher(vectors))
     sections = examiner.analogies(asked, method == "mul") if asked else []
     scores = [examiner.pairs(*named) for named in zip(pairs, rated, strict=True)]
 
     coverage = _coverage(len(vectors), sections, scores)
+    composed = {"composed": examiner.composed} if vectors.composes else {}
+    coverage += f", with {examiner.composed:,} words composed from subwords" * vectors.composes
     if style == "json":
-        write(_json(len(vectors), sections, scores))
+        write(json_line(_report(len(vectors), sections, scores) | composed))
     elif style == "table":
         write(_table(sections, scores) + printable(coverage).encode() + b"\n")
     elif style == "classic":
@@ -111,20 +114,20 @@ def _table(sections: Sequence[Section], scores: Sequence[PairScore]) -> bytes:
     return b"\n".join([*parts, b""])
 
 
-def _json(words: int, sections: Sequence[Section], scores: Sequence[PairScore]) -> bytes:
+def _report(
+    words: int, sections: Sequence[Section], scores: Sequence[PairScore]
+) -> dict[str, object]:
     overall, semantic, syntactic = Totals.of(sections)
-    return json_line(
-        {
-            "accuracy": overall.fraction,
-            "semantic": semantic.fraction if has_kinds(sections) else None,
-            "syntactic": syntactic.fraction,
-            "seen": overall.seen,
-            "total": overall.total,
-            "words": words,
-            "sections": [
-                each._asdict() | {"name": printable(each.name), "accuracy": each.fraction}
-                for each in sections
-            ],
-            "pairs": [each._asdict() | {"name": printable(each.name)} for each in scores],
-        }
-    )
+    return {
+        "accuracy": overall.fraction,
+        "semantic": semantic.fraction if has_kinds(sections) else None,
+        "syntactic": syntactic.fraction,
+        "seen": overall.seen,
+        "total": overall.total,
+        "words": words,
+        "sections": [
+            each._asdict() | {"name": printable(each.name), "accuracy": each.fraction}
+            for each in sections
+        ],
+        "pairs": [each._asdict() | {"name": printable(each.name)} for each in scores],
+    }

@@ -22,8 +22,10 @@ WRITTEN = sorted(name for name, each in FORMATS.items() if each.write)
 @click.option(
     "--words", "word_list", type=FILE, help="Keep only the words listed here, in that order."
 )
-@options.limit_option
-def convert(source: str, target: str, to: str, word_list: str | None, limit: int | None) -> None:
+@options.reading_options
+def convert(
+    source: str, target: str, to: str, word_list: str | None, limit: int | None, known_only: bool
+) -> None:
     """Write a vector file in another format, or a smaller one.
 
     npy and projector hold only numbers, so their words go in OUT.words, one a line.
@@ -34,6 +36,6 @@ def convert(source: str, target: str, to: str, word_list: str | None, limit: int
     """
     check_outputs(output_paths(target, FORMATS[to]), [*files_of(source), word_list])
     listed = read_word_list(word_list) if word_list else []
-    vectors = open_vectors(source, limit)
+    vectors = open_vectors(source, limit, known_only)
     rows = listed_rows(vectors, word_list, listed) if word_list else None
     write_vectors(vectors, target, FORMATS[to], rows)

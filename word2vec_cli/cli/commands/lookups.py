@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 import click
 
@@ -9,7 +10,7 @@ from word2vec_cli.cli import options
 from word2vec_cli.cli.console import BAD_INPUT, UNKNOWN_WORD, say, write
 from word2vec_cli.cli.parsing import Command, stacked
 from word2vec_cli.cli.query_loop import answer_queries
-from word2vec_cli.cli.rendering import json_line, json_word, table, tsv, word_shower
+from word2vec_cli.cli.rendering import composed_among, json_line, json_word, table, tsv, word_shower
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.words import quoted, to_bytes
 from word2vec_cli.query._search import cosine
@@ -21,7 +22,10 @@ from word2vec_cli.vectors.read import open_vectors
 # Takes a query's words, and gives its output and its exit status.
 Responder = Callable[[Lookup, Sequence[bytes], str], tuple[bytes, int]]
 _word_options = stacked(
-    options.vectors_argument, options.words_argument, options.limit_option, options.format_option()
+    options.vectors_argument,
+    options.words_argument,
+    options.reading_options,
+    options.format_option(),
 )
 
 
@@ -31,11 +35,12 @@ def _run(
     path: str,
     words: Sequence[str],
     limit: int | None,
+    known_only: bool,
     style: str,
     line_is_one_word: bool = False,
 ) -> int:
     options.check_files(path, None if words else "-")
-    lookup = Lookup(Searcher(open_vectors(path, limit)))
+    lookup = Lookup(Searcher(open_vectors(path, limit, known_only)))
 
     def answer(queries: Iterable[Sequence[bytes]]) -> int:
         worst = 0
@@ -69,7 +74,8 @@ def _similarity(lookup: Lookup, words: Sequence[bytes], style: str) -> tuple[byt
     a, b = words if len(words) == 2 else (b" ".join(words), b"")
     if style == "json":
         rounded = score and round(score, 6)
-        return json_line({"a": json_word(a), "b": json_word(b), "cosine": rounded}), status
+        answer = {"a": json_word(a), "b": json_word(b), "cosine": rounded}
+        return json_line(answer | composed_among(lookup.vectors, words)), status
     show, separator = word_shower(style), b"\t" if style == "tsv" else b"  "
     number = b"" if score is None else b"%f" % score
     return separator.join([show(a), show(b), number]) + b"\n" if words else b"", status
@@ -95,7 +101,12 @@ def _vector(lookup: Lookup, words: Sequence[bytes], style: str) -> tuple[bytes, 
         status = status if values else UNKNOWN_WORD
         if style == "json":
             numbers = [float(value) for value in values] if values else None
-            lines.append(json_line({"word": json_word(word), "vector": numbers}))
+            lines.append(
+                json_line(
+                    {"word": json_word(word), "vector": numbers}
+                    | composed_among(lookup.vectors, [word])
+                )
+            )
         elif values:
             lines.append(separator.join([show(word), *values]) + b"\n")
     return b"".join(lines), status
@@ -103,7 +114,7 @@ def _vector(lookup: Lookup, words: Sequence[bytes], style: str) -> tuple[bytes, 
 
 @click.command(cls=Command)
 @_word_options
-def similarity(path: str, words: Sequence[str], limit: int | None, style: str) -> int:
+def similarity(words: Sequence[str], **given: Any) -> int:
     """Show the cosine between two words.
 
     With no words, it reads a pair from each line of standard input.
@@ -113,12 +124,12 @@ def similarity(path: str, words: Sequence[str], limit: int | None, style: str) -
     """
     if len(words) not in (0, 2):
         raise UserError("a similarity takes two words, or none to read pairs from standard input")
-    return _run(_similarity, "similarity", path, words, limit, style)
+    return _run(_similarity, "similarity", words=words, **given)
 
 
 @click.command(cls=Command)
 @_word_options
-def vector(path: str, words: Sequence[str], limit: int | None, style: str) -> int:
+def vector(style: str, **given: Any) -> int:
     """Print words' stored vectors.
 
     With no words, it reads them from standard input.
@@ -127,7 +138,7 @@ def vector(path: str, words: Sequence[str], limit: int | None, style: str) -> in
       word2vec vector vectors.bin cat --format json
     """
     # JSON gives one line out for each line in.
-    return _run(_vector, "vector", path, words, limit, style, line_is_one_word=style == "json")
+    return _run(_vector, "vector", style=style, line_is_one_word=style == "json", **given)
 
 
 @click.command(cls=Command)

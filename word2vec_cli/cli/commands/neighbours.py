@@ -26,7 +26,7 @@ _search_options = stacked(
     _literal_option("--positive", help="Add this word, whatever it looks like."),
     _literal_option("--negative", help="Subtract this word."),
     click.option("--among", type=FILE, help="Rank only the words listed here, one a line."),
-    options.limit_option,
+    options.reading_options,
     options.format_option("classic"),
 )
 
@@ -71,6 +71,7 @@ def _run(
     negative: Sequence[str],
     among: str | None,
     limit: int | None,
+    known_only: bool,
     style: str,
     each: bool = False,
     method: str = "add",
@@ -81,7 +82,7 @@ def _run(
     from_arguments = bool(words or signed)
     options.check_files(path, among, None if from_arguments else "-")
     listed = read_word_list(among) if among else []
-    vectors = open_vectors(path, limit)
+    vectors = open_vectors(path, limit, known_only)
     lookup = Lookup(Searcher(vectors, listed_rows(vectors, among, listed) if among else None))
     split_at = max(len(words) - literal_count, 0)
     typed = [part for word in words[:split_at] for part in lookup.split(to_bytes(word))]

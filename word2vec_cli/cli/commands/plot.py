@@ -27,7 +27,7 @@ from word2vec_cli.vectors.word_list import files_of
     "--top", type=click.IntRange(0), default=6, metavar="N", help="Neighbours of each word. [6]"
 )
 @click.option("--log", type=FILE, help="Draw the loss in this -log file, in place of words.")
-@options.limit_option
+@options.reading_options
 def plot(
     path: str | None,
     words: Sequence[str],
@@ -36,6 +36,7 @@ def plot(
     top: int,
     log: str | None,
     limit: int | None,
+    known_only: bool,
 ) -> int:
     """Draw words and their neighbours in two dimensions.
 
@@ -61,7 +62,7 @@ def plot(
         plot_loss(str(log), output)
         return 0
 
-    lookup = Lookup(Searcher(open_vectors(path, limit)))
+    lookup = Lookup(Searcher(open_vectors(path, limit, known_only)))
     single = [to_bytes(word) for word in words]
     pairs = [(to_bytes(a), to_bytes(b)) for a, b in pair]
     found, _unknown, problems = lookup.resolve(

@@ -17,10 +17,11 @@ from word2vec_cli.files.kinds import CHECKPOINT_LENGTHS, CHECKPOINT_MAGIC, is_ch
 from word2vec_cli.files.mapped import watched_mapping
 from word2vec_cli.files.output import open_output
 from word2vec_cli.training.model.history import History, guessed_counts
+from word2vec_cli.training.model.ngrams import Grouping, NgramState
 from word2vec_cli.training.model.weights import BLOCK_ROWS, Layout
 from word2vec_cli.training.settings import Settings
 
-VERSION = 2
+VERSION = 3
 _CHECKSUM = struct.Struct("<I")
 
 
@@ -51,6 +52,7 @@ class RunState(NamedTuple):
     words: WordTable
     values: NDArray[np.float32]  # laid out as a model's
     history: History
+    ngrams: NgramState | None = None
     version: int = VERSION
 
 
@@ -61,9 +63,18 @@ def _parts(state: RunState) -> Iterator[bytes]:
         "progress": asdict(state.progress),
         "history": {"scale": history.scale, "mean": history.mean.tolist()},
     }
+    arrays: list[NDArray[np.generic]] = [
+        state.values,
+        history.counts,
+        history.old_counts,
+        history.anchors,
+    ]
+    if ngrams := state.ngrams:
+        header["ngrams"] = {"buckets": len(ngrams.grouping.ids)}
+        arrays[-1:-1] = [each.reshape(-1, *each.shape[2:]) for each in ngrams.arrays]
     text, words = json.dumps(header).encode(), b"\n".join(state.words)
     yield CHECKPOINT_MAGIC + CHECKPOINT_LENGTHS.pack(VERSION, len(text), len(words)) + text + words
-    for array in (state.values, history.counts, history.old_counts, history.anchors):
+    for array in arrays:
         for first in range(0, len(array), BLOCK_ROWS):
             yield array[first : first + BLOCK_ROWS].tobytes()
 
@@ -104,6 +115,7 @@ def _decode(path: str, data: memoryview) -> RunState:
     arrays, rows = body[header_bytes + word_bytes :], Layout.of(len(words), settings).rows
     values = np.frombuffer(arrays, "<f4", rows * settings.size).reshape(rows, settings.size)
     progress = Progress(**header["progress"])
+    ngrams = None
     if version == 1:  # it has no counts, and does not say whether -threads was given
         settings = settings if settings.deterministic else replace(settings, threads=None)
         guessed = guessed_counts(len(words))
@@ -111,7 +123,24 @@ def _decode(path: str, data: memoryview) -> RunState:
         history = History(guessed - old_counts, old_counts)
     else:
         counts = np.frombuffer(arrays, "<i8", 2 * len(words), values.nbytes).reshape(2, -1).copy()
-        anchors = np.frombuffer(arrays[values.nbytes + counts.nbytes :], "<f4").copy()
+        rest = arrays[values.nbytes + counts.nbytes :]
+        if settings.maxn:
+            ngrams, rest = _decode_ngrams(rest, header["ngrams"]["buckets"], len(words), settings)
+        anchors = np.frombuffer(rest, "<f4").copy()
         mean = np.array(header["history"]["mean"], np.float32)
         history = History(counts[0], counts[1], header["history"]["scale"], mean, anchors)
-    return RunState(settings, progress, WordTable(words), values, history, version)
+    return RunState(settings, progress, WordTable(words), values, history, ngrams, version)
+
+
+def _decode_ngrams(
+    data: memoryview, buckets: int, words: int, settings: Settings
+) -> tuple[NgramState, memoryview]:
+    """Also returns what follows them."""
+    ids, rows = np.frombuffer(data, "<u4", 2 * buckets).reshape(2, buckets).copy()
+    if (ids >= settings.bucket).any() or (rows >= buckets).any():
+        raise ValueError("a bucket is out of range")
+    ngrams = NgramState.empty(Grouping(ids, rows), words, Layout.of(words, settings).stride)
+    for array in ngrams.arrays:
+        array[:] = np.frombuffer(data, array.dtype, array.size).reshape(array.shape)
+        data = data[array.nbytes :]
+    return ngrams, data

@@ -14,7 +14,7 @@ from word2vec_cli.training.settings import Settings
 NO_CONTEXT = 1e-6
 
 
-def _nothing() -> NDArray[np.float32]:
+def nothing() -> NDArray[np.float32]:
     return np.empty(0, np.float32)
 
 
@@ -29,9 +29,9 @@ class History:
     old_counts: NDArray[np.int64]  # and in all text before; 0 unless it came from -init
     scale: float = 1  # vectors are written times this power of two
     # What -center subtracts. If empty, the mean of the vectors as they end up.
-    mean: NDArray[np.float32] = field(default_factory=_nothing)
+    mean: NDArray[np.float32] = field(default_factory=nothing)
     # Within an epoch: the restrained rows, as they were at its start.
-    anchors: NDArray[np.float32] = field(default_factory=_nothing)
+    anchors: NDArray[np.float32] = field(default_factory=nothing)
 
     @property
     def all_counts(self) -> NDArray[np.int64]:
@@ -67,7 +67,7 @@ class Restraint:
             changes -= anchors
             changes *= self._shares
             weights[self.rows] = np.add(anchors, changes, out=changes)
-        self._history.anchors = _nothing()
+        self._history.anchors = nothing()
 
 
 def final_vectors(

@@ -5,15 +5,20 @@ from dataclasses import asdict, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from word2vec_cli.core._table import WordTable
 from word2vec_cli.core.errors import UserError, warn
-from word2vec_cli.core.words import quoted
+from word2vec_cli.core.words import NgramScheme, quoted
 from word2vec_cli.corpus.vocabulary import Selection, Vocabulary, read_vocabulary
 from word2vec_cli.files.mapped import check_watched
 from word2vec_cli.training.model.checkpoint import Progress, load_checkpoint
-from word2vec_cli.training.model.history import History, final_vectors, guessed_counts
-from word2vec_cli.training.model.weights import Model
+from word2vec_cli.training.model.history import History, guessed_counts, nothing
+from word2vec_cli.training.model.ngrams import Buckets, Grouping, NgramState
+from word2vec_cli.training.model.result import Result
+from word2vec_cli.training.model.sweeper import Sweeper
+from word2vec_cli.training.model.weights import BLOCK_ROWS, Layout, Model
 from word2vec_cli.training.presets import AMPLE, Amount, Flags
 from word2vec_cli.training.settings import Settings, spelled
+from word2vec_cli.vectors._composed import ComposedVectors
 from word2vec_cli.vectors.read import open_vectors
 
 VIEW = ("vectors", "center")  # the settings that only decide what is written
@@ -24,6 +29,8 @@ TRAINED_LENGTH = 3  # about what training gives the vector of a usual word
 
 
 class Initializer:
+    _old_buckets: Buckets | None = None
+
     def __init__(self, flags: Flags, word_list: str | None) -> None:
         self._flags = flags
         settings = self.settings_for()
@@ -42,6 +49,13 @@ class Initializer:
     def fill(self, model: Model, history: History, fresh: Progress) -> Progress:
         """Puts old weights in place of the random ones, and says where in the schedule they are."""
         return fresh
+
+    def ngrams(self, words: WordTable, scheme: NgramScheme, layout: Layout) -> NgramState:
+        grouping = Grouping.of(words, scheme, self._old_buckets)
+        return NgramState.empty(grouping, layout.words, layout.stride)
+
+    def fill_ngrams(self, sweeper: Sweeper, model: Model, history: History) -> None:
+        """After `fill`. In a new model they start at zero."""
 
 
 def in_the_old_space(flags: Flags, old: Flags, path: str) -> Flags:
@@ -88,6 +102,10 @@ class Resumption(Initializer):
         del self._checkpoint  # or its mapping would keep a replaced file on the disk
         return saved
 
+    def ngrams(self, words: WordTable, scheme: NgramScheme, layout: Layout) -> NgramState:
+        assert self._checkpoint.ngrams
+        return self._checkpoint.ngrams
+
 
 class Continuation(Initializer):
     """Subclasses open the file, and give each old word's count and vector by its place there."""
@@ -102,6 +120,13 @@ class Continuation(Initializer):
             raise UserError(f"-size {flags['size']} conflicts with {path}, whose size is {size}")
         super().__init__(inherited | in_the_old_space(flags, view, path), word_list)
         self._path, self.selection = path, replace(self.selection, known=self._old_words)
+        if inherited.get("maxn") and self.settings_for().maxn:
+            for name in NgramScheme._fields:
+                if flags.get(name, old := inherited[name]) != old:
+                    raise UserError(
+                        f"{spelled(name, flags[name])} conflicts with the n-grams of {path}, which "
+                        f"has {spelled(name, old)}; drop the flag, or give -maxn 0 to go without"
+                    )
 
     def history(self, vocabulary: Vocabulary) -> History:
         ids = np.array([vocabulary.words.find(word) for word in self._old_words])
@@ -111,6 +136,15 @@ class Continuation(Initializer):
             raise UserError(f"-read-vocab lists no word of {self._path}, so none would be kept")
         history.old_counts[self._ids] = self._old_counts[self._places]
         return history
+
+    def fill_ngrams(self, sweeper: Sweeper, model: Model, history: History) -> None:
+        if self._old_buckets:
+            sweeper.state.load(self._old_buckets, history.scale)
+            self._old_buckets = None
+            check_watched()
+        else:
+            sweeper.fit(model.inputs, history.old_counts > 0)
+        sweeper.start_beside_old(model.weights, history, self.settings_for().freeze)
 
     def _progress(self, fresh: Progress, old_outputs: bool) -> Progress:
         # Errors from output rows that know nothing yet would wreck the old vectors. A tree always
@@ -134,7 +168,14 @@ class FromVectors(Continuation):
         self._vectors = open_vectors(path)
         self._old_words = _writable(path, list(self._vectors.words))
         self._old_counts = guessed_counts(len(self._old_words))
-        super().__init__(path, flags, word_list, {"size": self._vectors.size}, PLAIN_VIEW)
+        inherited = {"size": self._vectors.size}
+        if isinstance(model := self._vectors, ComposedVectors):
+            counts = np.asarray(model.counts())[[*map(model.find, self._old_words)]]
+            self._old_counts = np.clip(counts, 1, 2**50)
+            if model.composes and model.scheme.minn <= model.scheme.maxn and flags.get("maxn", 1):
+                inherited |= model.scheme._asdict()
+                self._old_buckets = _buckets_of(model)
+        super().__init__(path, flags, word_list, inherited, PLAIN_VIEW)
 
     def fill(self, model: Model, history: History, fresh: Progress) -> Progress:
         for place, row in zip(self._places.tolist(), self._ids.tolist(), strict=True):
@@ -152,6 +193,18 @@ class FromVectors(Continuation):
         return self._progress(fresh, old_outputs=False)
 
 
+def _buckets_of(model: ComposedVectors) -> Buckets:
+    values = np.frombuffer(model.bucket_rows(), "<f4").reshape(-1, model.size)
+    blocks = (values[first : first + BLOCK_ROWS] for first in range(0, len(values), BLOCK_ROWS))
+    largest = np.concatenate([np.abs(block).max(axis=1) for block in blocks])
+    if not np.isfinite(largest).all():
+        raise UserError(
+            f"{model.name}: its n-grams hold NaN or infinity; add -maxn 0 to go without"
+        )
+    used = np.flatnonzero(largest).astype(np.uint32)
+    return Buckets(used, used, values)
+
+
 def _writable(path: str, words: list[bytes]) -> list[bytes]:
     kept = [word for word in words if word and len(word.translate(None, b" \t\r\n")) == len(word)]
     if not kept:
@@ -162,13 +215,15 @@ def _writable(path: str, words: list[bytes]) -> list[bytes]:
 
 
 class FromCheckpoint(Continuation):
-    """With the same objective, both matrices go on. With another, the vectors that it wrote."""
+    """With the same objective and no subwords, both matrices go on; else the written vectors."""
 
     def __init__(self, path: str, flags: Flags, word_list: str | None) -> None:
         self._old = load_checkpoint(path)
         self._old_words, self._old_counts = list(self._old.words), self._old.history.all_counts
         saved = asdict(self._old.settings)
         inherited = {name: saved[name] for name in INHERITED}
+        if saved["maxn"]:
+            inherited |= {name: saved[name] for name in NgramScheme._fields}
         samples = flags.get("hs") or flags.get("negative")
         if (softmax := flags.get("softmax", saved["softmax"] and not samples)) != saved["softmax"]:
             negative = 0 if softmax else Settings.negative
@@ -176,20 +231,24 @@ class FromCheckpoint(Continuation):
         self._goes_on = self._old.settings.has_output_vectors and all(
             (inherited | flags)[name] == saved[name] for name in OBJECTIVE
         )
+        self._goes_on &= not (saved["maxn"] or flags.get("maxn"))
+        self._written = nothing()
+        if self._old.settings.center or not self._goes_on:  # this also finds the mean
+            copy = self._old._replace(values=self._old.values[: 2 * len(self._old_words)].copy())
+            self._written, self._old_buckets = Result.of(copy, with_buckets=True)
         view = saved if self._goes_on else PLAIN_VIEW
         super().__init__(path, flags, word_list, inherited, view)
 
     def fill(self, model: Model, history: History, fresh: Progress) -> Progress:
         old, count = self._old, len(self._old_words)
         del self._old  # or its mapping would keep a replaced file on the disk
-        if old.settings.center or not self._goes_on:  # this also finds the mean
-            written = final_vectors(old.values[: 2 * count].copy(), old.settings, old.history)
         if self._goes_on:
             model.inputs[self._ids] = old.values[self._places]
             model.outputs[self._ids] = old.values[count + self._places]
             history.scale, history.mean = old.history.scale, old.history.mean
         else:
-            model.inputs[self._ids] = written[self._places]
+            model.inputs[self._ids] = self._written[self._places]
             self._rescale(model, history)
+        self._written = nothing()
         check_watched()
         return self._progress(fresh, old_outputs=self._goes_on)

@@ -35,6 +35,9 @@ class Trainer(ABC):
     @abstractmethod
     def train(self, epoch: Epoch, first: int, end: int) -> Loss: ...
 
+    def decay(self, factor: float) -> None:  # noqa: B027
+        """Shrinks any weights of its own, as the model's have just been."""
+
     def settle(self) -> None:  # noqa: B027
         """Makes the model hold everything that has been learned so far."""
 
