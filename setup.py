@@ -10,6 +10,8 @@ from setuptools import Extension, setup
 C_SOURCES = {
     "_kernels": ["dispatch.c", "isa_base.c", "isa_avx2.c", "isa_avx512.c"],
     "_count": ["words.c"],
+    "_embed": ["words.c"],
+    "_matches": ["numbers.c"],
     "_parse": ["numbers.c"],
     "_render": ["numbers.c"],
 }

@@ -80,9 +80,10 @@ typedef struct {
     int32_t row_count, size;
     const float *queries; /* [size][W2V_PANEL], aligned */
     int32_t query_count;
-    const float *thresholds; /* [W2V_PANEL], aligned */
-    float *scores;           /* out: [row_count][W2V_PANEL], aligned */
-    uint64_t *promising;     /* out: for each row, a bit for each score that beats its threshold */
+    const float *thresholds;     /* [W2V_PANEL], aligned */
+    const float *row_thresholds; /* a score is promising if it beats either threshold */
+    float *scores;               /* out: [row_count][W2V_PANEL], aligned */
+    uint64_t *promising; /* out: for each row, a bit for each score that beats its threshold */
 } w2v_search;
 
 /* One of a word's n-gram rows, and how much of the word's push it takes. */

@@ -30,14 +30,16 @@ INLINE void cosine_tile(const int vectors, const w2v_search *search, int first_r
     UNROLLED for (int r = 0; r < SEARCH_ROWS; r++) {
         if (r < count) {
             vec *scores = (vec *)(search->scores + (first_row + r) * W2V_PANEL) + first;
+            const float least = search->row_thresholds[first_row + r];
             ivec better = {0};
             UNROLLED for (int q = 0; q < vectors; q++) {
                 scores[q] = sum[r][q] * search->inverse_norms[first_row + r];
-                better |= scores[q] > thresholds[q];
+                better |= (scores[q] > thresholds[q]) | (scores[q] > least);
             }
             for (int q = 0, any = bits_of(better) != 0; any && q < vectors; q++)
-                search->promising[first_row + r] |= (uint64_t)bits_of(scores[q] > thresholds[q])
-                                                    << (first + q) * LANES;
+                search->promising[first_row + r] |=
+                    (uint64_t)bits_of((scores[q] > thresholds[q]) | (scores[q] > least))
+                    << (first + q) * LANES;
         }
     }
 }

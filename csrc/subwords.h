@@ -52,10 +52,9 @@ KERNEL void sweep_ngrams(const w2v_sweep *given, int64_t first, int64_t end) {
     }
 }
 
-/* sum = scale * the sum of the rows, none of which need be aligned */
+/* sum += scale * the sum of the rows, none of which need be aligned */
 KERNEL void add_rows(float *restrict sum, const char *const *rows, size_t count, int32_t size,
                      float scale) {
-    memset(sum, 0, size * sizeof *sum);
     for (size_t i = 0; i < count; i++)
         for (int d = 0; d < size; d += W2V_ROW_ALIGNMENT)
             __builtin_prefetch(rows[i] + d * sizeof *sum);

@@ -26,6 +26,11 @@ EXAMPLES = [
 
 @pytest.mark.parametrize(("script", "expected"), EXAMPLES)
 def test_example(demo_vectors, script, expected):
+    for library in re.findall(r"import (torch|spacy)", script):
+        pytest.importorskip(library)
+    baskets = enumerate(topic_text(100, 10, 40_000, line=5).decode().splitlines())
+    sales = [f"c{n},{item},{day}\n" for n, line in baskets for day, item in enumerate(line.split())]
+    saved("sales.csv", "".join(["customer,item,date\n", *sales]).encode())
     shutil.copy(DEMO, "corpus.txt")
     shutil.copy(demo_vectors, "vectors.bin")
     saved("wiki-raw.txt.xz", lzma.compress(DEMO.read_bytes().title().replace(b"\n", b".\n")))

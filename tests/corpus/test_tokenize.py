@@ -3,7 +3,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import DEMO, ROOT, refusal, run, saved, train
+from support import DEMO, ROOT, flags, parse_binary, refusal, run, saved, train
 
 from word2vec_cli.corpus._tokenize import tokenize_block
 
@@ -90,3 +90,43 @@ def test_latin_1_passes():
         * 20
     )
     assert run("tokenize", stdin=text).stdout.split()[:2] == [b"d\xe9j\xe0", b"\xe9t\xe9"]
+
+
+@pytest.mark.parametrize(
+    ("rules", "text", "expected"),
+    [
+        ("-lower 0", "King’s ΟΔΟΣ, İzmir", "King's ΟΔΟΣ , İzmir"),
+        ("-punctuation drop", '"Don\'t!" she said ❤️ -- é.\n...\nok', "don't she said é\n\nok"),
+        (
+            "-compounds keep",
+            "Spider-Man, 3.14; 1,000 U.S. (C++) c# COVID-19. é.g. 10:30",
+            "spider-man , 3.14 ; 1,000 u.s. ( c++ ) c# covid-19 . é.g. 10:30",
+        ),
+        (
+            "-compounds keep",
+            "a+b so--on plan B. end.Next 1, 2 -x 5.",
+            "a + b so - - on plan b . end . next 1 , 2 - x 5 .",
+        ),
+        ("-compounds keep -punctuation drop", "In the U.S., x-ray - 2.5!", "in the u.s. x-ray 2.5"),
+        ("-unwrap 1", "\n\nOne\r\ntwo.\r\n \r\n\r\nThree\n  four", "one two .\nthree four"),
+        ("-unwrap 1 -punctuation drop", "a\n--\nb\n\nc", "a b\nc"),
+    ],
+)
+def test_rules(rules, text, expected):
+    assert run("tokenize", *rules.split(), stdin=text.encode()).stdout.decode() == expected + "\n"
+
+
+def test_unwrapping_does_not_depend_on_where_blocks_or_files_end():
+    paragraphs = [b"w%d ab" % n + b" c" * (n % 5) for n in range(150_000)]
+    wrapped = saved("a", b"\r\n\r\n".join(each.replace(b" ", b"\r\n") for each in paragraphs))
+    assert run("tokenize", wrapped, wrapped, "-unwrap", 1).stdout.splitlines() == 2 * paragraphs
+
+
+def test_rules_turn_tokenizing_on_and_are_kept_in_a_checkpoint():
+    raw = saved("raw", DEMO.read_bytes().title().replace(b"\n", b", x-ray.\n"))
+    rules = {"lower": 0, "punctuation": "drop", "compounds": "keep"}
+    vectors = train(raw, **rules, checkpoint="state")
+    assert vectors == train(saved("clean", run("tokenize", raw, *flags(**rules)).stdout))
+    assert train(raw, resume="state") == vectors
+    assert list(parse_binary(train(raw, init="state"))) == list(parse_binary(vectors))
+    assert "-tokenize 0" in refusal("-train", raw, *flags(tokenize=0, lower=0))

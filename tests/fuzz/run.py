@@ -22,6 +22,7 @@ with atheris.instrument_imports(include=["word2vec_cli"]):
     from word2vec_cli.core.errors import UserError
     from word2vec_cli.corpus import phrases
     from word2vec_cli.corpus._tokenize import tokenize_block
+    from word2vec_cli.corpus.encode import encode_text
     from word2vec_cli.corpus.source import Source
     from word2vec_cli.query.question_files import read_pairs, read_questions
     from word2vec_cli.training.model.checkpoint import load_checkpoint
@@ -39,10 +40,13 @@ def text(path, data):
     with suppress(UserError):  # not UTF-8
         once = tokenize_block(data + b"\n")
         assert tokenize_block(once) == once
+        tokenize_block(data + b"\n", False, True, True, True)
+    with suppress(UserError):
+        list(Source([path], field=["text"]).blocks())
     for reader in (read_pairs, read_questions, phrases.read_phrase_list):
         with suppress(UserError):
             reader(path)
-    encoded, joined = phrases.encode_text(Source([path]), 1, False), io.BytesIO()
+    encoded, joined = encode_text(Source([path]).blocks(), 1), io.BytesIO()
     phrases.write_joined(encoded, phrases.find_phrases(encoded, 1, 0, 1), joined)
     words = b"".join(encoded.words[i] for i in encoded.ids if i)
     assert joined.getvalue().translate(None, b"_ \n") == words.replace(b"_", b"")

@@ -57,4 +57,4 @@ def test_rows_without_a_direction_are_never_ranked(isa, multiply):
 
 def test_a_query_need_not_be_a_row():
     [found] = searcher_of([[1, 0], [0, 1]]).nearest([Query([(np.float32([3, 4]), 1)])], 2)
-    assert found == [(1, pytest.approx(0.8)), (0, pytest.approx(0.6))]
+    assert list(found) == [(1, pytest.approx(0.8)), (0, pytest.approx(0.6))]

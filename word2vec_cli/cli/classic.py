@@ -8,9 +8,9 @@ from word2vec_cli.cli.query_loop import answer_queries
 from word2vec_cli.cli.rendering import word_shower
 from word2vec_cli.core.words import LINE_END, printable
 from word2vec_cli.files.lines import fields
+from word2vec_cli.query._matches import Matches
 from word2vec_cli.query.accuracy import Section, Totals
-from word2vec_cli.query.lookup import Lookup, Question
-from word2vec_cli.query.search import Matches
+from word2vec_cli.query.lookup import Lookup, Question, Search
 from word2vec_cli.query.terms import Term, literal_terms, proportion_terms
 
 
@@ -63,7 +63,7 @@ def answer_classically(command: str, lookup: Lookup, top: int, given: bytes | No
     def respond(lines: list[bytes]) -> int:
         echoes = [_echo(command, lookup, fields(line) or [b""]) for line in lines]
         questions = [Question(b"", terms) for _text, terms in echoes]
-        answers = lookup.answer(questions, top, multiply=False, hide_line_end=False)
+        answers = lookup.answer(questions, Search(top, hide_line_end=False))
         write(
             b"".join(
                 text + (_listing(manner, lookup, answer.matches, top) if terms else b"") + prompt

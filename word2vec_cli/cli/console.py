@@ -2,9 +2,11 @@
 
 import os
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import cache
+from threading import RLock
+from typing import Any
 
 from word2vec_cli.core.words import printable
 from word2vec_cli.files.mapped import check_watched
@@ -38,6 +40,25 @@ def write(data: bytes, flush: bool = True) -> None:
     sys.stdout.buffer.write(data)
     if flush:
         sys.stdout.buffer.flush()
+
+
+@contextmanager
+def progress_bar(
+    unit: str, total: int | None = None, shown: bool = True
+) -> Iterator[Callable[[int], object]]:
+    """Gives a function that counts what has been done. Only a terminal shows it."""
+    if not (shown and os.isatty(2)):
+        yield lambda _: None
+        return
+    with closing(new_bar(unit=unit, total=total, delay=0.5)) as bar:
+        yield bar.update
+
+
+def new_bar(**options: Any) -> Any:
+    from tqdm import tqdm
+
+    tqdm.set_lock(RLock())  # its own is a semaphore, which a quick exit would leak
+    return tqdm(leave=False, unit_scale=True, dynamic_ncols=True, **options)
 
 
 @cache

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Callable
+from typing import Any
 
 import click
 
@@ -13,6 +14,7 @@ from word2vec_cli.core.words import to_bytes, to_text
 from word2vec_cli.files.preflight import check_outputs
 from word2vec_cli.query._spelling import starting_with
 from word2vec_cli.vectors._vectors import Vectors
+from word2vec_cli.vectors.formats import FORMATS
 from word2vec_cli.vectors.read import open_vectors
 from word2vec_cli.vectors.word_list import files_of
 
@@ -59,6 +61,11 @@ def format_option(*extra: str) -> Callable[[Callable[..., int]], Callable[..., i
         default=lambda: "table" if on_terminal() else "tsv",
         help="[table on a terminal, else tsv]",
     )
+
+
+def to_option(default: str) -> Callable[[Any], Any]:
+    written = sorted(name for name, each in FORMATS.items() if each.write)
+    return click.option("--to", type=click.Choice(written), help=f"The format to write. {default}")
 
 
 def check_files(vectors: str, *other_inputs: str | None) -> None:

@@ -52,10 +52,22 @@ class Command(click.Command):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
+        for flag in self.params:
+            if isinstance(flag, GroupedFlag) and ctx.params[str(flag.name)] in (None, ()):
+                del ctx.params[str(flag.name)]
         try:
             return super().invoke(ctx)
         except BrokenPipeError:  # which Click would turn into exit status 1
             raise Interrupted(signal.SIGPIPE) from None
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for parameter in self.get_params(ctx):
+            if isinstance(parameter, click.Option) and (entry := parameter.get_help_record(ctx)):
+                groups.setdefault(getattr(parameter, "group", "Options"), []).append(entry)
+        for name, entries in groups.items():
+            with formatter.section(name):
+                formatter.write_dl(entries)
 
     def _checked(self, ctx: click.Context, rest: deque[str]) -> list[str]:
         options = {
@@ -108,18 +120,13 @@ class OriginalCommand(Command):
         taken = super()._take(option, rest)
         if taken[1] in (other.opts[0] for other in self.params):
             raise UserError(f"{taken[0]} needs a value, but {taken[1]} follows it")
-        while option.multiple and rest and not _is_flag(rest[0]):
+        while option.name == "train" and rest and not _is_flag(rest[0]):
             taken += [option.opts[0], rest.popleft()]
         if option in self._seen and not option.multiple:
             warn(f"{taken[0]} is given twice; the first wins, and {taken[1]} is ignored")
             return []
         self._seen.add(option)
         return taken
-
-    def invoke(self, ctx: click.Context) -> Any:
-        """Passes on only the flags that were given, because defaults can depend on others."""
-        ctx.params = {name: value for name, value in ctx.params.items() if value is not None}
-        return super().invoke(ctx)
 
 
 class Switch(click.ParamType):  # type: ignore[type-arg,unused-ignore]
@@ -137,21 +144,42 @@ class Switch(click.ParamType):  # type: ignore[type-arg,unused-ignore]
 
 SWITCH = Switch()
 FILE = click.Path(readable=False, allow_dash=True)
-RECORDS = (
-    "-records",
-    click.Choice(["auto", "none"]),
-    "auto refuses JSON lines, CSV and the like; none reads any file as text. [auto]",
-)
+Flag = tuple[str, Any, str]  # its name, its type (in a list if it may be repeated) and its help
 
 
 def stacked(*decorators: Callable[[Any], Any]) -> Callable[[Any], Any]:
     return lambda command: reduce(lambda inner, outer: outer(inner), reversed(decorators), command)
 
 
-def with_flags(flags: list[tuple[str, Any, str]]) -> Callable[[Any], Any]:
-    """Declares -train, and a (name, type, help) list of flags in the original's style."""
-    text = "The text: files or folders, plain or compressed; - is standard input."
-    corpus = click.option("-train", type=FILE, multiple=True, required=True, help=text)
+class GroupedFlag(click.Option):
+    """A flag in the original's style, which a command is handed only if it was given, because
+    defaults can depend on other flags."""
+
+    def __init__(self, *names: Any, group: str, **details: Any) -> None:
+        super().__init__(*names, **details)
+        self.group = group
+
+
+def with_flags(groups: dict[str, list[Flag]]) -> Callable[[Any], Any]:
     return stacked(
-        corpus, *(click.option(name, type=kind, help=text) for name, kind, text in flags)
+        *(
+            click.option(
+                name,
+                cls=GroupedFlag,
+                group=group,
+                type=kind[0] if isinstance(kind, list) else kind,
+                multiple=isinstance(kind, list),
+                required=name == "-train",
+                help=text,
+            )
+            for group, flags in groups.items()
+            for name, kind, text in flags
+        )
     )
+
+
+TRAIN: Flag = (
+    "-train",
+    [FILE],
+    "The text: files or folders, plain or compressed; - is standard input.",
+)

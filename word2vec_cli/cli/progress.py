@@ -3,12 +3,12 @@
 import json
 import sys
 from contextlib import ExitStack
-from threading import RLock
 from typing import Any
 
-from word2vec_cli.cli.console import note
+from word2vec_cli.cli.console import new_bar, note
 from word2vec_cli.corpus.vocabulary import Vocabulary
 from word2vec_cli.files.output import Log
+from word2vec_cli.query.sequences import NextScore
 from word2vec_cli.training.data.training_data import TrainingData
 from word2vec_cli.training.epochs import EpochReport
 from word2vec_cli.training.model.checkpoint import Progress
@@ -30,10 +30,7 @@ class TrainingReport(ExitStack):
 
     def _open_bar(self, **options: Any) -> None:
         if self._level > 1 and sys.stderr.isatty():
-            from tqdm import tqdm
-
-            tqdm.set_lock(RLock())  # its own is a semaphore, which a quick exit would leak
-            self._bar = tqdm(leave=False, unit_scale=True, dynamic_ncols=True, **options)
+            self._bar = new_bar(**options)
 
     def _close_bar(self) -> None:
         if self._bar is not None:
@@ -97,6 +94,12 @@ class TrainingReport(ExitStack):
 
     def saved_on_signal(self) -> None:
         self._note(f"Stopped; to go on, add: -resume {self._request.checkpoint}")
+
+    def judged(self, score: NextScore) -> None:
+        note(  # it was asked for, so -debug 0 shows it too
+            f"Held out: hit rate {score.hit_rate or 0:.4f} among the {score.top} nearest, against "
+            f"{score.baseline or 0:.4f} for the most frequent; {score.asked:,} asked"
+        )
 
     def exchanged(self, bytes_per_word: float) -> None:
         self._note(f"Each rank exchanged {bytes_per_word:.1f} bytes of rows per trained word")

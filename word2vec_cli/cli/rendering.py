@@ -1,6 +1,6 @@
 """Words and numbers as the output formats show them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from word2vec_cli.cli.console import on_terminal
 from word2vec_cli.core.words import printable, to_text
@@ -52,3 +52,17 @@ def table(rows: Sequence[Sequence[str]], left: int = 1) -> bytes:
 
 def tsv(rows: Sequence[Sequence[str]]) -> bytes:
     return "".join("\t".join(map(printable, row)) + "\n" for row in rows).encode()
+
+
+def facts(values: Mapping[str, object], style: str) -> bytes:
+    """Named values: one object in JSON, and otherwise a row for each."""
+    if style == "json":
+        return json_line(values)
+
+    def text(value: object) -> str:
+        if isinstance(value, list):
+            return " ".join(value)
+        return f"{value:f}" if isinstance(value, float) else "" if value is None else str(value)
+
+    rows = [(name, text(value)) for name, value in values.items()]
+    return table(rows, left=2) if style == "table" else tsv(rows)

@@ -45,6 +45,7 @@ cdef extern from "kernels.h" nogil:
         const float* queries
         int32_t query_count
         const float* thresholds
+        const float* row_thresholds
         float* scores
         uint64_t* promising
 

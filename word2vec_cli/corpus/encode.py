@@ -11,10 +11,11 @@ from numpy.typing import NDArray
 
 from word2vec_cli.core._table import WordTable
 from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.limits import MAX_THREADS
 from word2vec_cli.core.machine import Threads, io_threads, usable_memory
 from word2vec_cli.core.words import LINE_END
 from word2vec_cli.corpus._count import count_block, renumber
-from word2vec_cli.corpus._tokenize import tokenize_block
+from word2vec_cli.corpus.tokenize import Tokenizer
 from word2vec_cli.corpus.vocabulary import Census, ids_in
 from word2vec_cli.files.scratch import ScratchFile
 
@@ -47,7 +48,9 @@ class _Block(NamedTuple):
 class Encoder:
     """`count` some text, choose words from the census, then ask for the text's `ids`."""
 
-    def __init__(self, threads: int, tokenize: bool = False, keep_ids: bool = True) -> None:
+    def __init__(
+        self, threads: int, tokenize: Tokenizer | None = None, keep_ids: bool = True
+    ) -> None:
         self._file = ScratchFile() if keep_ids else None
         self._threads = Threads(io_threads(threads))
         self._tokenize = tokenize
@@ -86,7 +89,7 @@ class Encoder:
             if not hasattr(thread, "counter"):
                 thread.counter = unclaimed.pop()
             counter: _Counter = thread.counter
-            ids = count_block(counter.words, tokenize_block(block) if self._tokenize else block)
+            ids = count_block(counter.words, self._tokenize(block) if self._tokenize else block)
             counter.block_numbers.append(number)
             counter.sizes_after.append(len(counter.words))
             # A table that grows, or is merged, is held twice for a moment.
@@ -115,3 +118,16 @@ class Encoder:
 
         self._threads.map(rewrite, self._blocks)
         return np.frombuffer(file.mapped(), np.uint32)
+
+
+class Text(NamedTuple):
+    words: WordTable  # every word, however rare or long; word 0 is the line end
+    ids: NDArray[np.uint32]
+
+
+def encode_text(
+    blocks: Iterable[bytes], threads: int = MAX_THREADS, tokenize: Tokenizer | None = None
+) -> Text:
+    with Encoder(threads, tokenize) as encoder:
+        words = encoder.count(enumerate(blocks)).words
+        return Text(words, encoder.ids(words))

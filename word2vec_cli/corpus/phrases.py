@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from typing import IO, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from word2vec_cli.core._table import WordTable
 from word2vec_cli.core.errors import UserError, warn
 from word2vec_cli.core.machine import Threads, io_threads, usable_memory
 from word2vec_cli.core.words import quoted
 from word2vec_cli.corpus._phrases import count_pairs, join_phrases
-from word2vec_cli.corpus.encode import Encoder
-from word2vec_cli.corpus.source import Source
-from word2vec_cli.corpus.vocabulary import EMPTY_CORPUS, counts_of
+from word2vec_cli.corpus.encode import Text
+from word2vec_cli.corpus.vocabulary import counts_of
 from word2vec_cli.files.lines import fields, numbered_lines
 from word2vec_cli.vectors._parse import is_number, to_number
 
@@ -21,23 +19,10 @@ BLOCK_TOKENS = 1 << 18
 BYTES_PER_PAIR = 120  # in a table, at the moment that it grows
 
 
-class Text(NamedTuple):
-    words: WordTable  # every word, however rare or long; word 0 is the line end
-    ids: NDArray[np.uint32]
-
-
 class Phrase(NamedTuple):
     first: bytes
     second: bytes
     score: float
-
-
-def encode_text(source: Source, threads: int, tokenize: bool) -> Text:
-    with Encoder(threads, tokenize) as encoder:
-        words = encoder.count(enumerate(source.blocks())).words
-        if len(words) == 1:
-            raise UserError(EMPTY_CORPUS)
-        return Text(words, encoder.ids(words))
 
 
 def find_phrases(text: Text, min_count: int, threshold: float, threads: int) -> list[Phrase]:

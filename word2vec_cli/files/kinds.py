@@ -9,6 +9,7 @@ from word2vec_cli.core.errors import UserError
 
 CHECKPOINT_MAGIC = b"\x89word2vec checkpoint\n"
 CHECKPOINT_LENGTHS = struct.Struct("<IQQ")  # the version, then the bytes of the header and words
+_PARQUET = rb"PAR1[\x00-\x1f]"
 
 _KINDS = {
     rb"%PDF-\d": "a PDF; extract its text first, for example with pdftotext",
@@ -16,8 +17,7 @@ _KINDS = {
     rb"\xd0\xcf\x11\xe0": "an Office document; save it as plain text",
     rb"7z\xbc\xaf|Rar!\x1a|\x04\x22\x4d\x18|\x1f\x9d|LZIP\x01": "packed in a way that is not read; "
     "unpack it first",
-    rb"PAR1[\x00-\x1f]": "a Parquet table; export the column with the text, a record a line, for "
-    "example with DuckDB",
+    _PARQUET: "a Parquet table; as a corpus, it needs -field NAME",
     rb"\xba\x16\x4f\x2f": "a fastText .bin model; give it to -init, or to a query",
     rb"\x80[\x02-\x05][\x95c}\](]": "a Python pickle, which is never opened; export it with "
     "gensim's save_word2vec_format",
@@ -47,6 +47,10 @@ def check_is_text(name: str, head: bytes) -> None:
         raise UserError(
             f"{name} is not text: it holds binary data; if it is UTF-16 or UTF-32, save it as UTF-8"
         )
+
+
+def is_parquet(head: bytes) -> bool:
+    return bool(re.match(_PARQUET, head))
 
 
 def is_checkpoint(path: str) -> bool:

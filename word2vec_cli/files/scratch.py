@@ -9,15 +9,31 @@ from word2vec_cli.core.errors import UserError
 from word2vec_cli.files.mapped import Mapping
 
 
+def scratch_folder() -> str:
+    import tempfile  # slow to import, and most queries need no scratch file
+
+    # Left to itself, tempfile would quietly pass over a TMPDIR that does not work.
+    return os.environ.get("TMPDIR") or tempfile.gettempdir()
+
+
+@contextmanager
+def writing_scratch() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(
+            f"cannot write temporary data in {scratch_folder()}: {error.strerror}; "
+            "set TMPDIR to a folder with room"
+        ) from None
+
+
 class ScratchFile:
     def __init__(self) -> None:
-        import tempfile  # slow to import, and most queries need no scratch file
+        import tempfile
 
         self.size = 0
-        # Left to itself, tempfile would quietly pass over a TMPDIR that does not work.
-        self._folder = os.environ.get("TMPDIR") or tempfile.gettempdir()
-        with self._writing():
-            self.file = tempfile.TemporaryFile(buffering=0, dir=self._folder)  # noqa: SIM115
+        with writing_scratch():
+            self.file = tempfile.TemporaryFile(buffering=0, dir=scratch_folder())  # noqa: SIM115
 
     def __enter__(self) -> Self:
         return self
@@ -25,23 +41,13 @@ class ScratchFile:
     def __exit__(self, *_: object) -> None:
         self.file.close()
 
-    @contextmanager
-    def _writing(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise UserError(
-                f"cannot write temporary data in {self._folder}: {error.strerror}; "
-                "set TMPDIR to a folder with room"
-            ) from None
-
     def append(self, data: bytes | bytearray | memoryview) -> None:
         self.write_at(self.size, data)
         self.size += memoryview(data).nbytes
 
     def write_at(self, offset: int, data: bytes | bytearray | memoryview) -> None:
         rest = memoryview(data).cast("B")
-        with self._writing():
+        with writing_scratch():
             while rest:
                 written = os.pwrite(self.file.fileno(), rest, offset)
                 rest, offset = rest[written:], offset + written

@@ -4,12 +4,12 @@ cimport cython
 from cpython.buffer cimport PyBUF_SIMPLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport INFINITY, isnan, sqrt
 from libc.stdint cimport int64_t, uint64_t
-from libc.stdlib cimport qsort
 from libc.string cimport memset
 
 from word2vec_cli.core._kernels cimport W2V_PANEL, active_kernels, lowest_bit, w2v_search
 from word2vec_cli.core._kernels cimport w2v_kernels
 from word2vec_cli.core._memory cimport Arena
+from word2vec_cli.query._matches cimport Heaps, Match, offer
 from word2vec_cli.vectors._vectors cimport Vectors
 
 
@@ -22,33 +22,6 @@ cdef double COSMUL_EPSILON = 0.001
 # A sum of unit vectors that is shorter than this is rounding noise.
 cdef double SHORTEST_SUM = 1e-5
 cdef const w2v_kernels* kernels = active_kernels()
-
-
-cdef struct Match:
-    float score
-    int row
-
-
-cdef inline bint worse(Match a, Match b) noexcept nogil:
-    return (a.score < b.score) | ((a.score == b.score) & (a.row > b.row))
-
-
-cdef int best_first(const void* a, const void* b) noexcept nogil:
-    return worse((<Match*>a)[0], (<Match*>b)[0]) - worse((<Match*>b)[0], (<Match*>a)[0])
-
-
-cdef inline void offer(Match* heap, int size, Match match) noexcept nogil:
-    """The heap's root is its worst match, which a better one replaces."""
-    cdef int at = 0, child = 1
-    if not worse(heap[0], match):
-        return
-    while child < size:
-        child += worse(heap[min(child + 1, size - 1)], heap[child])
-        if not worse(heap[child], match):
-            break
-        heap[at] = heap[child]
-        at, child = child, 2 * child + 1
-    heap[at] = match
 
 
 cdef inline double inverse_norm(const float[::1] vector):
@@ -111,6 +84,9 @@ cdef class Candidates:
                 self.vectors.values(row), self.vectors.size
             )
         return self.inverse_norms[row]
+
+    def with_direction(self, rows):
+        return [row for row in rows if not isnan(self.inverse_norm(row))]
 
     def without_direction(self):
         """Among the rows that have been measured."""
@@ -177,37 +153,44 @@ cdef class Panels:
 
 @cython.final
 cdef class Ranking:
-    """Each query's best `top` rows, among those that one thread has scanned."""
+    """Each query's best rows, among those that one thread has scanned."""
 
     cdef Panels panels
     cdef Arena arena
-    cdef int top
-    cdef Match* heaps
+    cdef readonly Heaps heaps
+    cdef Heaps earlier
+    cdef int64_t first
     cdef float* thresholds  # by column
     cdef float* scores
 
-    def __init__(self, Panels panels, int top):
+    def __init__(self, Panels panels, int top, float least, Heaps earlier=None, int64_t first=0):
+        """Scores up to `least` are of no use. In a search of all rows against all, the queries are
+        the places from `first` on, and each place has its matches so far in `earlier`."""
         cdef Py_ssize_t i, columns = panels.column_count + W2V_PANEL
-        self.panels, self.top, self.arena = panels, top, Arena()
-        self.heaps = <Match*>self.arena.take(<size_t>panels.query_count * top * sizeof(Match))
+        self.panels, self.arena, self.earlier, self.first = panels, Arena(), earlier, first
+        self.heaps = Heaps(panels.query_count, top, least)
         self.thresholds = <float*>self.arena.take(columns * sizeof(float))
         self.scores = <float*>self.arena.take(BLOCK_ROWS * W2V_PANEL * sizeof(float))
-        for i in range(<Py_ssize_t>panels.query_count * top):
-            self.heaps[i] = Match(-INFINITY, -1)
         for i in range(columns):
-            self.thresholds[i] = -INFINITY if i < panels.column_count else INFINITY
+            self.thresholds[i] = least if i < panels.column_count else INFINITY
+        for i in range(panels.column_count if earlier is not None else 0):
+            self.thresholds[i] = earlier.at(first + i).score
 
     def scan(self, Candidates candidates, int64_t first, int64_t end, const int64_t[::1] among):
         """Scans rows `first` to `end`, or those places in `among` if it is not None."""
         cdef const char* rows[BLOCK_ROWS]
         cdef int row_numbers[BLOCK_ROWS]
         cdef float inverse_norms[BLOCK_ROWS]
+        cdef float row_thresholds[BLOCK_ROWS]
         cdef uint64_t promising[BLOCK_ROWS]
         cdef bint every_row = among is None
+        cdef const int64_t* listed = NULL if every_row else <int64_t*>&among[0]
+        # From this place on, a row is a later query, to which these scores matter too.
+        cdef int64_t later = end if self.earlier is None else self.first + self.panels.query_count
         cdef int i, column, query
         cdef w2v_search search = w2v_search(
-            &rows[0], &inverse_norms[0], 0, self.panels.size, NULL, 0, NULL, self.scores,
-            &promising[0],
+            &rows[0], &inverse_norms[0], 0, self.panels.size, NULL, 0, NULL, &row_thresholds[0],
+            self.scores, &promising[0],
         )
         with nogil:
             while first < end:
@@ -216,6 +199,9 @@ cdef class Ranking:
                     row_numbers[i] = first + i if every_row else among[first + i]
                     rows[i] = candidates.vectors.values(row_numbers[i])
                     inverse_norms[i] = candidates.inverse_norm(row_numbers[i])
+                    row_thresholds[i] = (
+                        INFINITY if first + i < later else self.earlier.at(first + i).score
+                    )
                 column = query = 0
                 while column < self.panels.column_count:
                     search.queries = self.panels.columns + <size_t>column * search.size
@@ -225,22 +211,31 @@ cdef class Ranking:
                     if self.panels.multiply:
                         query = self.keep_products(&search, row_numbers, query, column)
                     else:
-                        self.keep_cosines(&search, row_numbers, column)
+                        self.keep_cosines(&search, row_numbers, column, first, listed)
                     column += W2V_PANEL
                 first += search.row_count
 
-    cdef void keep_cosines(self, w2v_search* search, const int* rows, int column) noexcept nogil:
+    cdef void keep_cosines(
+        self, w2v_search* search, const int* rows, int column, int64_t first, const int64_t* among
+    ) noexcept nogil:
+        cdef uint64_t in_use = ~0ULL >> (W2V_PANEL - search.query_count), lanes
         cdef int i, lane
         cdef Match* heap
-        cdef const float* scores
+        cdef float score
         for i in range(search.row_count):
-            scores = search.scores + i * W2V_PANEL
-            while search.promising[i]:
-                lane = lowest_bit(search.promising[i])
-                search.promising[i] &= search.promising[i] - 1
-                heap = self.heaps + <size_t>(column + lane) * self.top
-                offer(heap, self.top, Match(scores[lane], rows[i]))
-                self.thresholds[column + lane] = heap[0].score
+            lanes = search.promising[i] & in_use
+            while lanes:
+                lane = lowest_bit(lanes)
+                lanes &= lanes - 1
+                score = search.scores[i * W2V_PANEL + lane]
+                if score > self.thresholds[column + lane]:
+                    heap = self.heaps.at(column + lane)
+                    offer(heap, self.heaps.top, Match(score, rows[i]))
+                    self.thresholds[column + lane] = max(search.thresholds[lane], heap.score)
+                if score > search.row_thresholds[i]:
+                    heap = self.earlier.at(first + i)
+                    offer(heap, self.heaps.top, Match(score, among[self.first + column + lane]))
+                    (<float*>search.row_thresholds)[i] = heap.score
 
     cdef int keep_products(
         self, w2v_search* search, const int* rows, int query, int column
@@ -253,22 +248,6 @@ cdef class Ranking:
                 break
             for i in range(search.row_count):
                 score = self.panels.product(query, search.scores + i * W2V_PANEL)
-                offer(self.heaps + <size_t>query * self.top, self.top, Match(score, rows[i]))
+                offer(self.heaps.at(query), self.heaps.top, Match(score, rows[i]))
             query += 1
         return query
-
-    def absorb(self, Ranking other):
-        cdef Py_ssize_t i
-        for i in range(<Py_ssize_t>self.panels.query_count * self.top):
-            offer(self.heaps + i // self.top * self.top, self.top, other.heaps[i])
-
-    def take_best(self, int query, excluded, int count):
-        """The query's best (row, score) pairs, in order. It can be asked only once."""
-        cdef Match* heap = self.heaps + <size_t>query * self.top
-        cdef Match match
-        cdef list best = []
-        qsort(heap, self.top, sizeof(Match), best_first)
-        for match in heap[:self.top]:
-            if match.row >= 0 and len(best) < count and match.row not in excluded:
-                best.append((match.row, match.score))
-        return best

@@ -1,5 +1,6 @@
 """Finds the vectors of a query's words, and explains the words that have none."""
 
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
@@ -7,12 +8,14 @@ from typing import NamedTuple
 from word2vec_cli.core.errors import UserError, warn
 from word2vec_cli.core.words import LINE_END, quoted, to_bytes, to_text
 from word2vec_cli.files.lines import fields, without_count
+from word2vec_cli.query._matches import Matches
 from word2vec_cli.query._search import PANEL, cancel_out, has_direction
 from word2vec_cli.query._spelling import near_spellings, starting_with
-from word2vec_cli.query.search import Matches, Query, Searcher, Vector
+from word2vec_cli.query.search import Query, Searcher, Vector
 from word2vec_cli.query.terms import Term
 from word2vec_cli.vectors._vectors import Vectors
 
+NO_MATCHES = Matches()
 SUGGESTIONS = 3
 # A typo is looked for by a scan. A batch with thousands of unknown words should not wait for
 # thousands of scans, so they stop after this many; case and `_` are always tried.
@@ -31,11 +34,27 @@ class Resolved(NamedTuple):
     problems: list[str]  # a message for each word that cannot be used
 
 
+class Search(NamedTuple):
+    top: int
+    multiply: bool = False
+    least: float = -math.inf  # only higher scores are wanted
+    skip_unknown: bool = False
+    hide_line_end: bool = True
+
+
 class Answer(NamedTuple):
     question: Question
     unknown: list[bytes]
     problems: list[str]  # why there are no matches, if there are none
     matches: Matches
+
+
+def check_same_size(first: Vectors, second: Vectors) -> None:
+    if first.size != second.size:
+        raise UserError(
+            f"{first.name} has size {first.size} and {second.name} has {second.size}, so their "
+            "vectors cannot be compared"
+        )
 
 
 def listed_rows(vectors: Vectors, list_name: str, words: Sequence[bytes]) -> list[int]:
@@ -51,8 +70,9 @@ def listed_rows(vectors: Vectors, list_name: str, words: Sequence[bytes]) -> lis
 
 
 class Lookup:
-    def __init__(self, searcher: Searcher) -> None:
-        self.searcher, self.vectors = searcher, searcher.vectors
+    def __init__(self, searcher: Searcher, vectors: Vectors | None = None) -> None:
+        """Words are looked up in `vectors`, if those are not the ones that are searched."""
+        self.searcher, self.vectors = searcher, vectors or searcher.vectors
         self._typo_scans = TYPO_SCANS
 
     def split(self, text: bytes) -> list[bytes]:
@@ -107,29 +127,31 @@ class Lookup:
         forms = (phrase, phrase.lower(), phrase.title()) if plain else ()
         return next((form for form in forms if self.vectors.find(form) >= 0), None)
 
-    def answer(
-        self, questions: Sequence[Question], top: int, multiply: bool, hide_line_end: bool = True
-    ) -> list[Answer]:
-        hidden = self.vectors.rows_of(LINE_END) if hide_line_end else []
-        answers, queries, waiting = [], [], []
+    def answer(self, questions: Sequence[Question], search: Search) -> list[Answer]:
+        """Where another file is searched, none of its rows is left out."""
+        rows_of = self.vectors.rows_of if self.vectors is self.searcher.vectors else lambda _: []
+        hidden = rows_of(LINE_END) if search.hide_line_end else []
+        answers, queries = list[Answer](), dict[int, Query]()
         for question in questions:
-            words = [term.word for term in question.terms]
-            found = self.resolve(words)
-            answer = Answer(question, found.unknown, found.problems, [])
-            answers.append(answer)
-            if answer.problems or not words:
-                continue
-            terms = [(found.vectors[word], sign) for word, sign in question.terms]
-            if multiply and len(terms) > PANEL:
-                answer.problems.append(f"--method mul takes at most {PANEL} terms")
-            elif not multiply and len(terms) > 1 and cancel_out(terms):
-                answer.problems.append(f"the terms of {quoted(question.text)} cancel out")
-            else:
-                own = (row for word in words for row in self.vectors.rows_of(word))
-                queries.append(Query(terms, {*hidden, *own}))
-                waiting.append(answer)
-        for answer, matches in zip(
-            waiting, self.searcher.nearest(queries, top, multiply), strict=True
-        ):
-            answer.matches.extend(matches)
+            found = self.resolve(term.word for term in question.terms)
+            terms = [
+                (found.vectors[word], sign)
+                for word, sign in question.terms
+                if word in found.vectors
+            ]
+            problems = [] if search.skip_unknown and terms else found.problems
+            if terms and not problems:
+                if search.multiply and len(terms) > PANEL:
+                    problems.append(f"--method mul takes at most {PANEL} terms")
+                elif not search.multiply and len(terms) > 1 and cancel_out(terms):
+                    problems.append(f"the terms of {quoted(question.text)} cancel out")
+                else:
+                    own = (row for word in found.vectors for row in rows_of(word))
+                    queries[len(answers)] = Query(terms, {*hidden, *own})
+            answers.append(Answer(question, found.unknown, problems, NO_MATCHES))
+        nearest = self.searcher.nearest(
+            [*queries.values()], search.top, search.multiply, search.least
+        )
+        for place, matches in zip(queries, nearest, strict=True):
+            answers[place] = Answer(*answers[place][:3], matches)
         return answers

@@ -1,4 +1,4 @@
-"""Reads analogy questions, and word pairs that people have scored."""
+"""Reads analogy questions, word pairs that people have scored, and dictionaries."""
 
 import math
 import re
@@ -118,3 +118,23 @@ def read_pairs(path: str) -> Pairs:
                 f"not {quoted(line)}"
             )
     return [(folded(row[a]), folded(row[b]), _score(row[score])) for _, _, row in lines]
+
+
+def read_dictionary(path: str) -> list[tuple[bytes, bytes]]:
+    """A word and its counterpart on each line. A heading is a pair like any other."""
+    pairs = []
+    for number, line in numbered_lines(path):
+        row = (
+            fields(line)
+            if len(fields(line)) == 2 and not re.search(rb"[,;] ", line)
+            else _row(line, 2)
+        )
+        if len(row) == 2 or (len(row) == 3 and _is_score(row[2])):
+            pairs.append((row[0], row[1]))
+        elif not line.startswith(b"#"):
+            raise UserError(
+                f"{display_name(path)}, line {number}: expected two words, not {quoted(line)}"
+            )
+    if not pairs:
+        raise UserError(f"{display_name(path)} holds no pairs; each is a line of two words")
+    return pairs

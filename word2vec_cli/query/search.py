@@ -1,13 +1,16 @@
 """Nearest rows, for many queries at once and on all cores."""
 
+import math
 from array import array
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from word2vec_cli.core.errors import warn
-from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.core.machine import Threads, io_threads, usable_memory
 from word2vec_cli.core.words import LINE_END, quoted
-from word2vec_cli.query._search import Candidates, Panels, Ranking
+from word2vec_cli.query._matches import Heaps, Matches
+from word2vec_cli.query._search import PANEL, Candidates, Panels, Ranking
 from word2vec_cli.vectors._vectors import Vectors
 
 # Bounds on one pass over the rows: the queries stay in the cache, and the heaps stay small.
@@ -16,7 +19,6 @@ BATCH_MATCHES = 1 << 21
 THREAD_WORK = 1 << 20  # multiply-adds that are worth a thread of their own
 
 Vector: TypeAlias = "memoryview[float]"  # or any other buffer of float32
-Matches = list[tuple[int, float]]  # (row, score)
 
 
 class Query(NamedTuple):
@@ -36,31 +38,75 @@ class Searcher:
         self._scanned = False
 
     def nearest(
-        self, queries: Sequence[Query], top: int, multiply: bool = False
+        self, queries: Sequence[Query], top: int, multiply: bool = False, least: float = -math.inf
     ) -> Iterator[Matches]:
         """Each query's best rows, by cosine to the sum of its terms or else by 3CosMul."""
         top = min(top, self._candidates)
-        step = max(1, min(BATCH_VALUES // self.vectors.size, BATCH_MATCHES // max(top, 1)))
+        step = self._batch(top)
         for first in range(0, len(queries), step):
-            yield from self._search(queries[first : first + step], top, multiply)
+            batch = queries[first : first + step]
+            kept = max(1, top + max(len(query.excluded) for query in batch))
+            panels = Panels([query.terms for query in batch], self.vectors.size, multiply)
+            found = self._scan(partial(Ranking, panels, kept, least), len(batch), self._among)
+            found.sort()
+            yield from (found.best(i, query.excluded, top) for i, query in enumerate(batch))
 
-    def _search(self, queries: Sequence[Query], top: int, multiply: bool) -> list[Matches]:
-        panels = Panels([query.terms for query in queries], self.vectors.size, multiply)
-        kept = max(1, top + max(len(query.excluded) for query in queries))
-        work = self._candidates * self.vectors.size * len(queries)
-        parts = min(self._threads.count, work // THREAD_WORK + 1)
+    def all_nearest(self, top: int, least: float = -math.inf) -> Iterator[tuple[int, Matches]]:
+        """Each candidate, in order, with the best of the others. A cosine serves both of its rows,
+        so a batch meets only itself and the later rows, which keep what they gain from it."""
+        vectors, hidden = self.vectors, self.vectors.rows_of(LINE_END)
+        listed = range(len(vectors)) if self._among is None else self._among
+        rows = array("q", self._rows.with_direction(row for row in listed if row not in hidden))
+        kept, step = min(top, len(rows)) + 1, self._batch(top)
+        earlier = (
+            Heaps(len(rows), kept, least) if len(rows) * kept < usable_memory() // 32 else None
+        )
+        for first in range(0, len(rows), step):
+            batch = rows[first : first + step]
+            panels = Panels([[(vectors.vector(row), 1)] for row in batch], vectors.size, False)
+            ranking = partial(Ranking, panels, kept, least, earlier, first)
+            found = self._scan(ranking, len(batch), rows, first if earlier else 0)
+            if earlier:
+                found.absorb(earlier, first)
+            found.sort()
+            yield from ((row, found.best(i, [row], kept - 1)) for i, row in enumerate(batch))
 
-        def scan(part: int) -> Ranking:
-            ranking = Ranking(panels, kept)
-            first, end = (self._candidates * each // parts for each in (part, part + 1))
-            ranking.scan(self._rows, first, end, self._among)
-            return ranking
+    def nearest_to_rows(
+        self, other: Vectors, top: int, least: float
+    ) -> Iterator[tuple[int, Matches]]:
+        """The same for each row of another file, against all the candidates."""
+        rows, hidden, step = Candidates(other), other.rows_of(LINE_END), self._batch(top)
+        for first in range(0, len(other), step):
+            listed = range(first, min(first + step, len(other)))
+            batch = rows.with_direction(row for row in listed if row not in hidden)
+            queries = [Query([(other.vector(row), 1)]) for row in batch]
+            yield from zip(batch, self.nearest(queries, top, least=least), strict=True)
+
+    def _batch(self, top: int) -> int:
+        queries = max(1, min(BATCH_VALUES // self.vectors.size, BATCH_MATCHES // max(top, 1)))
+        return queries // PANEL * PANEL or queries
+
+    def _scan(
+        self,
+        new_ranking: Callable[[], Ranking],
+        queries: int,
+        among: "array[int] | None",
+        start: int = 0,
+    ) -> Heaps:
+        count = len(self.vectors if among is None else among) - start
+        parts = min(self._threads.count, count * self.vectors.size * queries // THREAD_WORK + 1)
+
+        def scan(part: int) -> Heaps:
+            ranking = new_ranking()
+            first, end = (start + count * each // parts for each in (part, part + 1))
+            ranking.scan(self._rows, first, end, among)
+            return ranking.heaps
 
         best, *others = self._threads.map(scan, range(parts))
         for other in others:
             best.absorb(other)
         self._report_unranked()
-        return [best.take_best(i, query.excluded, top) for i, query in enumerate(queries)]
+        return best
 
     def _report_unranked(self) -> None:
         if self._scanned:

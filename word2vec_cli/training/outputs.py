@@ -4,9 +4,6 @@ import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-import numpy as np
-from numpy.typing import NDArray
-
 from word2vec_cli.core._table import WordTable
 from word2vec_cli.core.errors import UserError, warn
 from word2vec_cli.core.words import quoted
@@ -22,6 +19,7 @@ from word2vec_cli.training.model.weights import Layout
 from word2vec_cli.training.settings import Request, Settings
 from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.formats import binary, text
+from word2vec_cli.vectors.matrix import vectors_of
 from word2vec_cli.vectors.word_list import files_of
 from word2vec_cli.vectors.write import write_vectors
 
@@ -58,10 +56,7 @@ def check_sizes(request: Request, settings: Settings, words: WordTable) -> None:
     check_room(sizes)
 
 
-def save_vectors(words: WordTable, matrix: NDArray[np.float32], path: str, is_binary: bool) -> None:
-    vectors = Vectors(path, "trained", matrix.shape[1])
-    vectors.add_words(words, 0, matrix.strides[0])
-    vectors.attach(matrix)
+def _save_vectors(vectors: Vectors, path: str, is_binary: bool) -> None:
     write_vectors(vectors, path, binary.FORMAT if is_binary else text.AS_THE_ORIGINAL)
 
 
@@ -83,28 +78,29 @@ class Keeper:
                 warn(f"{error}; training goes on, and will try again")
             self._failure = error
 
-    def deliver(self) -> None:
+    def deliver(self) -> Vectors:
         path, settings, words = self._request.output, self._state.settings, self._state.words
         model_path = self._request.save_model
         result = Result.of(self._state, with_buckets=bool(model_path))
-        matrix = result.vectors
+        matrix, vectors = result.vectors, vectors_of(words, result.vectors, "the trained vectors")
         try:
             if path and settings.classes:
                 classes = word_classes(matrix, min(settings.classes, len(words)), settings.threads)
                 save_numbered_words(words, classes.tolist(), path)
             elif path:
-                save_vectors(words, matrix, path, self._request.binary)
+                _save_vectors(vectors, path, self._request.binary)
             if model_path:
                 save_model(model_path, self._state, result)
             elif self._failure and not path:
                 raise self._failure
         except UserError as error:
-            raise UserError(f"{error}; {_rescue(words, matrix)}") from None
+            raise UserError(f"{error}; {_rescue(vectors)}") from None
         if self._failure:
             raise UserError(f"{self._failure}; {path or model_path} was written")
+        return vectors
 
 
-def _rescue(words: WordTable, matrix: NDArray[np.float32]) -> str:
+def _rescue(vectors: Vectors) -> str:
     import tempfile
 
     for folder in (os.environ.get("TMPDIR"), os.curdir, os.path.expanduser("~"), "/var/tmp"):
@@ -113,7 +109,7 @@ def _rescue(words: WordTable, matrix: NDArray[np.float32]) -> str:
             descriptor, path = tempfile.mkstemp(".bin", "word2vec-rescued-", folder)
             os.close(descriptor)
             try:
-                save_vectors(words, matrix, path, is_binary=True)
+                _save_vectors(vectors, path, is_binary=True)
                 return f"the vectors were kept in {path}"
             except UserError:
                 os.unlink(path)

@@ -1,15 +1,16 @@
 """One run of `word2vec train`, from the paths and flags to the output files."""
 
 from contextlib import closing
+from dataclasses import replace
 
 from word2vec_cli.core.cluster import Cluster
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.machine import usable_cpus
 from word2vec_cli.core.mpi import MpiCluster
-from word2vec_cli.corpus.source import Source
 from word2vec_cli.corpus.vocabulary import save_numbered_words
 from word2vec_cli.files.kinds import is_checkpoint
-from word2vec_cli.files.streams import expand_folders
+from word2vec_cli.query.search import Searcher
+from word2vec_cli.query.sequences import next_item_score
 from word2vec_cli.training import checks, outputs
 from word2vec_cli.training.data.corpus import fingerprint, read_corpus
 from word2vec_cli.training.data.schedule import Schedule
@@ -35,7 +36,8 @@ from word2vec_cli.training.trainers.trainer import Trainer
 
 def run(request: Request, cluster: Cluster, observer: Observer) -> None:
     # Settings. A resumed run's fingerprint vouches for its text, whatever that looks like.
-    source = Source(expand_folders(request.train), "none" if request.resume else request.records)
+    source = request.source
+    source = replace(source, records="none") if request.resume and not source.field else source
     if cluster.leads:
         outputs.check_paths(request, source.paths)
     initializer = _initializer_for(request)
@@ -81,9 +83,12 @@ def run(request: Request, cluster: Cluster, observer: Observer) -> None:
     with closing(trainer):
         save = keeper.save_checkpoint if request.checkpoint else None
         EpochRunner(data, model, trainer, state, cluster, observer, save).run()
+    held_out = corpus.held_out
     del corpus, data, trainer, sweeper  # writing a model takes memory too
     if cluster.leads:
-        keeper.deliver()
+        vectors = keeper.deliver()
+        if held_out:
+            observer.judged(next_item_score(Searcher(vectors), held_out))
 
 
 def _initializer_for(request: Request) -> Initializer:

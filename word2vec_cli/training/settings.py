@@ -1,13 +1,14 @@
 """What the user asked for, and the settings that decide what is learned, checked once."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Self
 
 from word2vec_cli.core import limits
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.words import NgramScheme
+from word2vec_cli.corpus.source import Source
+from word2vec_cli.corpus.tokenize import Tokenizer
 from word2vec_cli.training.presets import AMPLE, PRESETS, Amount, Flags, default_epochs
 
 DETERMINISTIC_THREADS = 8
@@ -26,6 +27,7 @@ _RANGES = {
     "maxn": (0, limits.MAX_NGRAM),
     "minn": (0, limits.MAX_NGRAM),
     "bucket": (0, limits.MAX_BUCKETS),
+    "hold_out": (0, 2**31),
     "seed": (0, 2**64 - 1),
     "sample": (0, 1),
     "decay": (0, 0.9),
@@ -65,6 +67,11 @@ class Settings:
     minn: int = 3
     bucket: int = 2_000_000
     tokenize: bool = False
+    lower: bool = True
+    punctuation: str = "keep"
+    compounds: str = "split"
+    unwrap: bool = False
+    hold_out: int = 0
     freeze: bool = False
     seed: int = 1
     threads: int | None = None  # all that the machine has, unless a number was asked for
@@ -128,6 +135,11 @@ class Settings:
         return self.softmax or self.negative > 0
 
     @property
+    def tokenizer(self) -> Tokenizer | None:
+        rules = self.lower, self.punctuation, self.compounds, self.unwrap
+        return Tokenizer(*rules) if self.tokenize else None
+
+    @property
     def ngrams(self) -> NgramScheme | None:
         return NgramScheme(max(self.minn, 1), self.maxn, self.bucket) if self.maxn else None
 
@@ -148,9 +160,8 @@ SETTING_NAMES = tuple(field.name for field in fields(Settings))
 class Request:
     """Fields are named after their flags."""
 
-    train: Sequence[str]
+    source: Source
     flags: Flags  # the settings that were given
-    records: str = "auto"
     output: str | None = None
     binary: bool = False
     save_model: str | None = None
@@ -164,4 +175,5 @@ class Request:
     @property
     def trains(self) -> bool:
         """If not, the run ends with the vocabulary."""
-        return any(path is not None for path in (self.output, self.save_model, self.checkpoint))
+        outputs = self.output, self.save_model, self.checkpoint
+        return any(path is not None for path in outputs) or bool(self.flags.get("hold_out"))

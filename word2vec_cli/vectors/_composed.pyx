@@ -7,12 +7,16 @@ from libc.string cimport memchr, memcmp, memcpy, memset
 from word2vec_cli.core._kernels cimport active_kernels, w2v_kernels
 from word2vec_cli.core._memory cimport Arena
 from word2vec_cli.core._ngrams cimport Scheme, hash_ngrams, most_ngrams
-from word2vec_cli.core._table cimport W2V_SPAN_BATCH, w2v_span
+from word2vec_cli.core._table cimport ABSENT, W2V_SPAN_BATCH, w2v_span
 from word2vec_cli.vectors._vectors cimport Vectors
 
 
 cdef extern from "<alloca.h>" nogil:
+    """
+    #define set_after_writes(flag) __atomic_store_n(flag, 1, __ATOMIC_RELEASE)
+    """
     void* alloca(size_t size)
+    void set_after_writes(char* flag)
 
 
 cdef enum:
@@ -78,8 +82,8 @@ cdef class ComposedVectors(Vectors):
             into.add_rows(words, offsets, batch, end)
         return cursor
 
-    cdef size_t compose(self, w2v_span word, Py_ssize_t own_row, float* vector) noexcept nogil:
-        """The mean of the word's own row, unless that is -1, and its n-grams'. Returns how many."""
+    cdef void compose(self, w2v_span word, Py_ssize_t own_row, float* vector) noexcept nogil:
+        """The mean of the word's own row, unless that is -1, and its n-grams'."""
         cdef size_t row_bytes = self.size * sizeof(float), count = 0, i
         word.length = min(word.length, 2 * MOST_NGRAMS // (most_ngrams(self.rule, 0) or 1))
         cdef size_t room = most_ngrams(self.rule, word.length) + 1
@@ -92,26 +96,29 @@ cdef class ComposedVectors(Vectors):
         if own_row >= 0:
             rows[count] = self.raw_rows + own_row * row_bytes
             count += 1
+        memset(vector, 0, row_bytes)
         self.kernels.add_rows(vector, rows, count, self.size, 1.0 / (count or 1))
-        return count
 
     cdef void fill(self, Py_ssize_t row) noexcept nogil:
-        self.compose(self.spelling(row), row, <float*>self.base + row * self.size)
-        self.is_filled[row] = True
+        # Threads may fill a row at the same time, so it is never seen half summed.
+        cdef float* vector = <float*>alloca(self.size * sizeof(float))
+        self.compose(self.spelling(row), row, vector)
+        memcpy(<float*>self.base + row * self.size, vector, self.size * sizeof(float))
+        set_after_writes(&self.is_filled[row])
 
-    def vector_of(self, bytes word):
-        if (row := self.find(word)) >= 0:
-            return self.vector(row)
-        if not (self.composes and word):
-            return None
-        cdef bytearray vector = bytearray(self.size * sizeof(float))
-        cdef Py_ssize_t later = self.past_the_limit.find(word)
-        self.compose(
-            w2v_span(word, len(word)), self.words_read + later if later >= 0 else -1,
-            <float*><char*>vector,
-        )
-        values = memoryview(vector).cast("f")
-        return values if any(values) else None  # nothing was learned of any of its n-grams
+    cdef bint compose_unknown(self, w2v_span word, float* vector) noexcept nogil:
+        cdef uint32_t later
+        cdef Py_ssize_t own_row = -1, d
+        if not (self.composes and word.length):
+            return False
+        self.past_the_limit.words.look_up(&word, 1, word.start + word.length, False, &later)
+        if later != <uint32_t>ABSENT:
+            own_row = self.words_read + (<int64_t*>self.past_the_limit.first_row_buffer.data)[later]
+        self.compose(word, own_row, vector)
+        for d in range(self.size):
+            if vector[d]:
+                return True
+        return False  # nothing was learned of any of its n-grams
 
     def add_composed(self, words):
         added = {word: self.vector_of(word) for word in words if self.is_composed(word)}

@@ -75,16 +75,3 @@ def first_word_with(Vectors vectors, const int64_t[::1] rows, bytes forbidden):
         if at < word.length or not word.length:
             return vectors.word(rows[i])
     return None
-
-
-def scored_lines(bytes prefix, list matches, spell):
-    """A line for each (row, score): the prefix, spell(row), a tab, and the score as "%f"."""
-    cdef char[W2V_NUMBER_BYTES + 2] ending
-    cdef char* end
-    cdef list parts = []
-    ending[0] = c"\t"
-    for row, score in matches:
-        end = w2v_format_fixed(ending + 1, score)
-        end[0] = c"\n"
-        parts += (prefix, spell(row), ending[:end + 1 - ending])
-    return b"".join(parts)

@@ -19,6 +19,7 @@ cdef class Vectors:
         self, const w2v_span* words, const int64_t* offsets, size_t count, const char* readable_end
     ) except -1
 
+    cdef bint compose_unknown(self, w2v_span word, float* vector) noexcept nogil
     cdef void fill(self, Py_ssize_t row) noexcept nogil
 
     cdef inline const char* values(self, Py_ssize_t row) noexcept nogil:

@@ -38,6 +38,10 @@ cdef class Vectors:
         self.count += count
         return 0
 
+    cdef bint compose_unknown(self, w2v_span word, float* vector) noexcept nogil:
+        """False if a word that has no row gets no vector."""
+        return False
+
     cdef void fill(self, Py_ssize_t row) noexcept nogil:
         pass
 
@@ -94,8 +98,12 @@ cdef class Vectors:
 
     def vector_of(self, bytes word):
         """The one answer to "what is this word's vector?", or None."""
-        row = self.find(word)
-        return self.vector(row) if row >= 0 else None
+        if (row := self.find(word)) >= 0:
+            return self.vector(row)
+        cdef bytearray vector = bytearray(4 * self.size * self.composes)
+        if self.compose_unknown(w2v_span(word, len(word)), <float*><char*>vector):
+            return memoryview(vector).cast("f")
+        return None
 
     def vector(self, Py_ssize_t row):
         if not 0 <= row < self.count:

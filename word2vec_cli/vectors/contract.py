@@ -72,6 +72,11 @@ class Format(NamedTuple):
     write: Writer | None = None
     has_word_list: bool = False  # the file holds only numbers, and its words lie beside it
     compresses: bool = True
+    header: Callable[[int, int], bytes] = lambda _rows, _size: b""  # what precedes the rows
+
+
+def header_line(rows: int, size: int) -> bytes:
+    return b"%d %d\n" % (rows, size)
 
 
 def cut_short(vectors: Vectors, header: Header | None) -> UserError:

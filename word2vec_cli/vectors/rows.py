@@ -139,7 +139,6 @@ def write_rows(
     vectors: Vectors,
     rows: "array[int]",
     file: IO[bytes],
-    header: bool = False,
     with_words: bool = True,
     numbers: str = "exact",  # digits that lose no bit, "fixed" six decimals, or "raw" floats
     separator: bytes = b" ",
@@ -150,7 +149,6 @@ def write_rows(
             f"this format cannot carry the word {quoted(word)}, which is empty or holds a space, "
             "tab or line end; leave it out with --words, or use --to npy"
         )
-    file.write(b"%d %d\n" % (len(rows), vectors.size) * header)
     step = max(1, BLOCK_VALUES // vectors.size)
     parts = (rows[first : first + step] for first in range(0, len(rows), step))
     with Threads(io_threads()) as threads:

@@ -8,7 +8,14 @@ from word2vec_cli.core.errors import UserError
 from word2vec_cli.files.output import compression_of, is_stream, open_output
 from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.contract import Format
+from word2vec_cli.vectors.formats import FORMATS
 from word2vec_cli.vectors.word_list import word_list_path
+
+
+def format_like(vectors: Vectors, name: str | None) -> Format:
+    """The named one, or else the vectors' own if we write that, or else binary."""
+    own = FORMATS.get(name or vectors.format)
+    return own if own and own.write else FORMATS["binary"]
 
 
 def output_paths(path: str, format: Format) -> list[str]:
@@ -24,13 +31,28 @@ def output_paths(path: str, format: Format) -> list[str]:
 def write_vectors(
     vectors: Vectors, path: str, format: Format, chosen_rows: Iterable[int] | None = None
 ) -> None:
-    assert format.write
     rows = array("q", range(len(vectors)) if chosen_rows is None else chosen_rows)
+    _write([(vectors, rows)], (len(rows), vectors.size), path, format)
+
+
+def write_parts(
+    parts: Iterable[Vectors], shape: tuple[int, int], path: str, format: Format
+) -> None:
+    """For vectors that are worked out a few at a time."""
+    _write(((part, array("q", range(len(part)))) for part in parts), shape, path, format)
+
+
+def _write(
+    parts: Iterable[tuple[Vectors, "array[int]"]], shape: tuple[int, int], path: str, format: Format
+) -> None:
+    assert format.write
     with ExitStack() as stack:
         file, *word_lists = [
             stack.enter_context(open_output(each)) for each in output_paths(path, format)
         ]
-        format.write(vectors, rows, file)
+        file.write(format.header(*shape))
+        for vectors, rows in parts:
+            format.write(vectors, rows, file)
+            for word_list in word_lists:
+                word_list.writelines(vectors.word(row) + b"\n" for row in rows)
         file.flush()  # so that a full disk is met before either file of a pair is replaced
-        for word_list in word_lists:
-            word_list.writelines(vectors.word(row) + b"\n" for row in rows)

@@ -10,7 +10,7 @@ from word2vec_cli.cli import options
 from word2vec_cli.cli.classic import classic_accuracy
 from word2vec_cli.cli.console import note, write
 from word2vec_cli.cli.parsing import FILE, Command
-from word2vec_cli.cli.rendering import json_line, table, tsv
+from word2vec_cli.cli.rendering import facts, json_line, table, tsv
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.words import printable
 from word2vec_cli.query.accuracy import (
@@ -22,6 +22,7 @@ from word2vec_cli.query.accuracy import (
 )
 from word2vec_cli.query.question_files import read_pairs, read_questions
 from word2vec_cli.query.search import Searcher
+from word2vec_cli.query.sequences import NEAREST, next_item_score
 from word2vec_cli.vectors.read import open_vectors
 
 
@@ -30,6 +31,16 @@ from word2vec_cli.vectors.read import open_vectors
 @click.argument("threshold", type=click.IntRange(0, sys.maxsize), default=0)
 @click.option("--questions", type=FILE, help="Analogy questions. [standard input]")
 @click.option("--pairs", type=FILE, multiple=True, help="Scored word pairs, for Spearman's rho.")
+@click.option(
+    "--next", "sequences", type=FILE, help="Held-out sequences, a line each, for the hit rate."
+)
+@click.option(
+    "--top",
+    type=click.IntRange(1),
+    default=NEAREST,
+    metavar="N",
+    help="With --next, the neighbours that count. [10]",
+)
 @options.reading_options
 @options.method_option
 @options.format_option("classic")
@@ -38,19 +49,28 @@ def accuracy(
     threshold: int,
     questions: str | None,
     pairs: Sequence[str],
+    sequences: str | None,
+    top: int,
     limit: int | None,
     known_only: bool,
     method: str,
     style: str,
 ) -> int:
-    """Score vectors on analogy questions or scored word pairs.
+    """Score vectors on analogy questions, scored word pairs or sequences.
 
-    Only the first THRESHOLD words are used; 0, the default, means all. Case is folded.
+    Only the first THRESHOLD words are used; 0, the default, means all. Case is folded, except in
+    sequences.
 
     \b
       word2vec accuracy vectors.bin 30000 < questions-words.txt
       word2vec accuracy vectors.bin --pairs wordsim353.tsv
+      word2vec accuracy items.bin --next last-week.txt
     """
+    limit = min(filter(None, (threshold, limit)), default=None)
+    if sequences:
+        if questions or pairs or style == "classic":
+            raise UserError("--next takes no --questions, --pairs or --format classic")
+        return _next_items(path, sequences, top, limit, known_only, style)
     if questions is None and not pairs:
         if os.isatty(0):
             raise UserError("give the questions on standard input, or with --questions or --pairs")
@@ -58,7 +78,7 @@ def accuracy(
     options.check_files(path, questions, *pairs)
     asked = None if questions is None else read_questions(questions)
     rated = [read_pairs(name) for name in pairs]
-    vectors = open_vectors(path, min(filter(None, (threshold, limit)), default=None), known_only)
+    vectors = open_vectors(path, limit, known_only)
     examiner = Examiner(Searcher(vectors))
     sections = examiner.analogies(asked, method == "mul") if asked else []
     scores = [examiner.pairs(*named) for named in zip(pairs, rated, strict=True)]
@@ -75,6 +95,20 @@ def accuracy(
     else:
         write(_tsv(sections, scores))
         note(coverage)
+    return 0
+
+
+def _next_items(
+    path: str, sequences: str, top: int, limit: int | None, known_only: bool, style: str
+) -> int:
+    from word2vec_cli.corpus.source import Source
+
+    options.check_files(path, sequences)
+    searcher = Searcher(open_vectors(path, limit, known_only))
+    score = next_item_score(searcher, Source([sequences]).blocks(), top)
+    if not score.asked:
+        raise UserError(f"in {sequences} no word follows another; put a sequence on each line")
+    write(facts({"hit_rate": score.hit_rate, "baseline": score.baseline} | score._asdict(), style))
     return 0
 
 

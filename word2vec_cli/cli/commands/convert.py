@@ -10,21 +10,26 @@ from word2vec_cli.query.lookup import listed_rows
 from word2vec_cli.vectors.formats import FORMATS
 from word2vec_cli.vectors.read import open_vectors
 from word2vec_cli.vectors.word_list import files_of
-from word2vec_cli.vectors.write import output_paths, write_vectors
-
-WRITTEN = sorted(name for name, each in FORMATS.items() if each.write)
+from word2vec_cli.vectors.write import format_like, output_paths, write_vectors
 
 
 @click.command(cls=Command)
 @click.argument("source", metavar="IN", type=FILE)
 @click.argument("target", metavar="OUT", type=FILE)
-@click.option("--to", type=click.Choice(WRITTEN), required=True, help="The format to write.")
+@options.to_option("[as IN]")
+@click.option("--normalize", is_flag=True, help="Scale each vector to length 1.")
 @click.option(
     "--words", "word_list", type=FILE, help="Keep only the words listed here, in that order."
 )
 @options.reading_options
 def convert(
-    source: str, target: str, to: str, word_list: str | None, limit: int | None, known_only: bool
+    source: str,
+    target: str,
+    to: str | None,
+    normalize: bool,
+    word_list: str | None,
+    limit: int | None,
+    known_only: bool,
 ) -> None:
     """Write a vector file in another format, or a smaller one.
 
@@ -34,8 +39,16 @@ def convert(
       word2vec convert vectors.bin vectors.txt --to text
       word2vec convert GoogleNews.bin.gz small.bin --to binary --limit 200000
     """
-    check_outputs(output_paths(target, FORMATS[to]), [*files_of(source), word_list])
+    inputs = [*files_of(source), word_list]
+    check_outputs(output_paths(target, FORMATS[to]) if to else [target], inputs)
     listed = read_word_list(word_list) if word_list else []
     vectors = open_vectors(source, limit, known_only)
-    rows = listed_rows(vectors, word_list, listed) if word_list else None
-    write_vectors(vectors, target, FORMATS[to], rows)
+    format = format_like(vectors, to)
+    check_outputs(output_paths(target, format), inputs)
+    rows = listed_rows(vectors, word_list, listed) if word_list else range(len(vectors))
+    if normalize:
+        from word2vec_cli.vectors.matrix import unit_rows, write_changed
+
+        write_changed(vectors, rows, unit_rows, target, format)
+    else:
+        write_vectors(vectors, target, format, rows)

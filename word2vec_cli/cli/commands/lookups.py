@@ -10,7 +10,7 @@ from word2vec_cli.cli import options
 from word2vec_cli.cli.console import BAD_INPUT, UNKNOWN_WORD, say, write
 from word2vec_cli.cli.parsing import Command, stacked
 from word2vec_cli.cli.query_loop import answer_queries
-from word2vec_cli.cli.rendering import composed_among, json_line, json_word, table, tsv, word_shower
+from word2vec_cli.cli.rendering import composed_among, facts, json_line, json_word, word_shower
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.words import quoted, to_bytes
 from word2vec_cli.query._search import cosine
@@ -153,16 +153,7 @@ def info(path: str, limit: int | None, style: str) -> int:
     """
     options.check_files(path)
     vectors = open_vectors(path, limit)
-    facts = {
-        "format": vectors.format,
-        "rows": len(vectors),
-        "size": vectors.size,
-        "repeated": len(vectors) - len(vectors.words),
-    }
     first = [json_word(vectors.word(row)) for row in range(min(len(vectors), 10))]
-    rows = [*((name, str(value)) for name, value in facts.items()), ("first", " ".join(first))]
-    if style == "json":
-        write(json_line(facts | {"first": first}))
-    else:
-        write(table(rows, left=2) if style == "table" else tsv(rows))
+    shape = {"format": vectors.format, "rows": len(vectors), "size": vectors.size}
+    write(facts(shape | {"repeated": len(vectors) - len(vectors.words), "first": first}, style))
     return 0

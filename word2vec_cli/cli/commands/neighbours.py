@@ -1,5 +1,6 @@
 """`word2vec distance` and `word2vec analogy`"""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -13,10 +14,11 @@ from word2vec_cli.cli.query_loop import answer_queries
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.words import to_bytes
 from word2vec_cli.files.lines import read_word_list
-from word2vec_cli.query.lookup import Lookup, listed_rows
+from word2vec_cli.query.lookup import Lookup, Search, check_same_size, listed_rows
 from word2vec_cli.query.search import Searcher
 from word2vec_cli.query.terms import Term, analogy_terms, literal_terms, sum_terms
 from word2vec_cli.vectors.read import open_vectors
+from word2vec_cli.vectors.word_list import files_of
 
 _literal_option = partial(click.option, multiple=True, metavar="WORD")
 _search_options = stacked(
@@ -26,6 +28,9 @@ _search_options = stacked(
     _literal_option("--positive", help="Add this word, whatever it looks like."),
     _literal_option("--negative", help="Subtract this word."),
     click.option("--among", type=FILE, help="Rank only the words listed here, one a line."),
+    click.option("--in", "other", type=FILE, help="Rank the rows of this other vector file."),
+    click.option("--min-score", type=float, metavar="X", help="Leave out results below X."),
+    click.option("--skip-unknown", is_flag=True, help="Go on with the words that are known."),
     options.reading_options,
     options.format_option("classic"),
 )
@@ -34,6 +39,9 @@ _search_options = stacked(
 @click.command(cls=Command)
 @_search_options
 @click.option("--each", is_flag=True, help="Make each word a query of its own.")
+@click.option(
+    "--all", "every", is_flag=True, help="Make a query of every word, or of those --among."
+)
 @click.pass_context
 def distance(ctx: click.Context, /, **given: Any) -> int:
     """Show the words nearest to a word, or to the sum of several.
@@ -43,6 +51,7 @@ def distance(ctx: click.Context, /, **given: Any) -> int:
     \b
       word2vec distance vectors.bin france
       word2vec distance vectors.bin --top 5 --each cat dog
+      word2vec distance items.bin --all --top 10 --min-score 0.5 > related.tsv
     """
     return _run("distance", literal_count=ctx.meta[LITERAL_WORDS], **given)
 
@@ -70,20 +79,34 @@ def _run(
     positive: Sequence[str],
     negative: Sequence[str],
     among: str | None,
+    other: str | None,
+    min_score: float | None,
+    skip_unknown: bool,
     limit: int | None,
     known_only: bool,
     style: str,
     each: bool = False,
+    every: bool = False,
     method: str = "add",
     literal_count: int = 0,
 ) -> int:
     signed = [Term(to_bytes(word), 1) for word in positive]
     signed += [Term(to_bytes(word), -1) for word in negative]
     from_arguments = bool(words or signed)
-    options.check_files(path, among, None if from_arguments else "-")
+    if every and from_arguments:
+        raise UserError(
+            "--all asks about every word, so it takes none; to choose some, use --among"
+        )
+    if min_score is not None and math.isnan(min_score):
+        raise UserError("--min-score must be a number")
+    options.check_files(path, among, *files_of(other), None if from_arguments or every else "-")
     listed = read_word_list(among) if among else []
     vectors = open_vectors(path, limit, known_only)
-    lookup = Lookup(Searcher(vectors, listed_rows(vectors, among, listed) if among else None))
+    ranked = open_vectors(other, None, known_only) if other else vectors
+    check_same_size(vectors, ranked)
+    lookup = Lookup(
+        Searcher(ranked, listed_rows(ranked, among, listed) if among else None), vectors
+    )
     split_at = max(len(words) - literal_count, 0)
     typed = [part for word in words[:split_at] for part in lookup.split(to_bytes(word))]
     literal = [to_bytes(word) for word in words[split_at:]]
@@ -91,11 +114,23 @@ def _run(
     if style == "classic":
         from word2vec_cli.cli.classic import answer_classically
 
-        if signed or each or method != "add":
-            raise UserError("--format classic takes no --positive, --negative, --each or --method")
+        if (
+            signed
+            or each
+            or every
+            or other
+            or skip_unknown
+            or method != "add"
+            or min_score is not None
+        ):
+            raise UserError("--format classic takes only --top, --among, --limit and --known-only")
         given = b" ".join(typed + literal) if from_arguments else None
         return answer_classically(command, lookup, top, given)
-    lister = NeighbourLister(lookup, top, method == "mul", style, each)
+    # A score that is printed as X is not below it.
+    least = -math.inf if min_score is None else min_score - 5e-7
+    lister = NeighbourLister(lookup, Search(top, method == "mul", least, skip_unknown), style, each)
+    if every:
+        return lister.answer_all()
     parse = analogy_terms if command == "analogy" and not signed else sum_terms
     parse = literal_terms if each else parse
     if not from_arguments:

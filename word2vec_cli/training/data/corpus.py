@@ -1,7 +1,7 @@
 """From the text that a request names to a vocabulary and this process's word ids."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from word2vec_cli.core.cluster import Cluster
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.corpus.encode import Encoder
+from word2vec_cli.corpus.hold_out import HoldOut
 from word2vec_cli.corpus.source import Source
 from word2vec_cli.corpus.vocabulary import EMPTY_CORPUS, Census, Selection, Vocabulary
 from word2vec_cli.files.content import BLOCK_BYTES
@@ -25,6 +26,7 @@ RUN_SHARE = 0.3
 class Corpus(NamedTuple):
     vocabulary: Vocabulary
     ids: NDArray[np.uint32]
+    held_out: Sequence[bytes] = ()  # blocks of lines
 
 
 class Lines(NamedTuple):
@@ -36,9 +38,11 @@ class Lines(NamedTuple):
     merge_runs: bool  # whether a word that follows itself is passed over
 
 
-def _own_blocks(source: Source, cluster: Cluster, whole_lines: bool) -> Iterator[tuple[int, bytes]]:
-    size, turn = SHARED_BLOCK_BYTES if cluster.size > 1 else BLOCK_BYTES, 0
-    for number, block in enumerate(source.blocks(size)):
+def _own_blocks(
+    blocks: Iterable[bytes], cluster: Cluster, whole_lines: bool
+) -> Iterator[tuple[int, bytes]]:
+    turn = 0
+    for number, block in enumerate(blocks):
         if turn % cluster.size == cluster.rank:
             yield number, block
         turn += not whole_lines or block.endswith((b"\n", b"\r"))
@@ -53,14 +57,19 @@ def read_corpus(
     on_bytes: Callable[[int], None],
     keep_ids: bool,
 ) -> Corpus:
-    with Encoder(threads, settings.tokenize, keep_ids) as encoder:
-        blocks = _own_blocks(source, cluster, whole_lines=settings.window == 0)
+    source, held = source.tokenized(settings.tokenizer), HoldOut(settings.hold_out)
+    size = SHARED_BLOCK_BYTES if cluster.size > 1 else BLOCK_BYTES
+    text = held.without_ends(source.tokens(size)) if settings.hold_out else source.blocks(size)
+    with Encoder(threads, None if settings.hold_out else source.tokenizer, keep_ids) as encoder:
+        blocks = _own_blocks(text, cluster, whole_lines=settings.window == 0)
         censuses = cluster.gather(encoder.count(blocks, on_bytes))
         chosen = selection.choose(reduce(Census.absorb, censuses)) if censuses else None
         vocabulary = cluster.broadcast(chosen)
         _check_words(vocabulary, selection, least=2 if keep_ids else 1)
         ids = encoder.ids(vocabulary.words) if keep_ids else np.empty(0, np.uint32)
-    return Corpus(vocabulary, ids)
+    if settings.hold_out and not any(held.asked):
+        raise UserError(f"no line has {settings.hold_out + 2:,} words, so -hold-out takes nothing")
+    return Corpus(vocabulary, ids, held.asked)
 
 
 def _check_words(vocabulary: Vocabulary, selection: Selection, least: int) -> None:

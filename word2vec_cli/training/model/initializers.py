@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from word2vec_cli.core._table import WordTable
 from word2vec_cli.core.errors import UserError, warn
 from word2vec_cli.core.words import NgramScheme, quoted
+from word2vec_cli.corpus.tokenize import Tokenizer
 from word2vec_cli.corpus.vocabulary import Selection, Vocabulary, read_vocabulary
 from word2vec_cli.files.mapped import check_watched
 from word2vec_cli.training.model.checkpoint import Progress, load_checkpoint
@@ -23,7 +24,16 @@ from word2vec_cli.vectors.read import open_vectors
 
 VIEW = ("vectors", "center")  # the settings that only decide what is written
 OBJECTIVE = ("cbow", "hs", "negative", "softmax")
-INHERITED = (*OBJECTIVE, "sample", "ns_exponent", "size", "window", "fixed_window", "tokenize")
+INHERITED = (
+    *OBJECTIVE,
+    "sample",
+    "ns_exponent",
+    "size",
+    "window",
+    "fixed_window",
+    "tokenize",
+    *Tokenizer._fields,
+)
 PLAIN_VIEW = {"vectors": "input", "center": False}
 TRAINED_LENGTH = 3  # about what training gives the vector of a usual word
 

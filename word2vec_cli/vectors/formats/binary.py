@@ -16,7 +16,7 @@ from word2vec_cli.files.mapped import watched_mapping
 from word2vec_cli.files.scratch import ScratchFile
 from word2vec_cli.vectors._binary import BinaryRows, is_sane, is_wordlike
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.vectors.contract import Format, Header, Reader, Sample, cut_short
+from word2vec_cli.vectors.contract import Format, Header, Reader, Sample, cut_short, header_line
 from word2vec_cli.vectors.rows import write_rows
 
 SAMPLE_ROWS, SAMPLE_VALUES = 50, 16
@@ -104,4 +104,4 @@ def _copy_rows(body: Content, rows: BinaryRows, vectors: Vectors, longest_row: i
     return rest
 
 
-FORMAT = Format("binary", _reader_for, partial(write_rows, header=True, numbers="raw"))
+FORMAT = Format("binary", _reader_for, partial(write_rows, numbers="raw"), header=header_line)

@@ -1,8 +1,8 @@
 """NumPy's format: a matrix, and a list of its rows' words beside it."""
 
+import io
 import os
-from array import array
-from typing import IO
+from functools import partial
 
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.limits import MAX_STORED_SIZE
@@ -39,12 +39,13 @@ def _read(content: Content, most: int) -> Vectors:
     return vectors
 
 
-def _write(vectors: Vectors, rows: "array[int]", file: IO[bytes]) -> None:
+def _header(rows: int, size: int) -> bytes:
     from numpy.lib.format import write_array_header_1_0
 
-    shape = len(rows), vectors.size
-    write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": shape})
-    write_rows(vectors, rows, file, with_words=False, numbers="raw", ending=b"")
+    header = io.BytesIO()
+    write_array_header_1_0(header, {"descr": "<f4", "fortran_order": False, "shape": (rows, size)})
+    return header.getvalue()
 
 
-FORMAT = Format("npy", _reader_for, _write, has_word_list=True, compresses=False)
+_write = partial(write_rows, with_words=False, numbers="raw", ending=b"")
+FORMAT = Format("npy", _reader_for, _write, has_word_list=True, compresses=False, header=_header)

@@ -4,7 +4,7 @@ from functools import partial
 
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.words import to_text
-from word2vec_cli.vectors.contract import Format, Reader, Sample
+from word2vec_cli.vectors.contract import Format, Reader, Sample, header_line
 from word2vec_cli.vectors.rows import read_lines, trailing_numbers, write_rows
 
 # Control bytes, and bytes that are not UTF-8.
@@ -27,7 +27,5 @@ def _reader_for(sample: Sample) -> Reader | None:
     return None
 
 
-FORMAT = Format("text", _reader_for, partial(write_rows, header=True))
-AS_THE_ORIGINAL = FORMAT._replace(
-    write=partial(write_rows, header=True, numbers="fixed", ending=b" \n")
-)
+FORMAT = Format("text", _reader_for, write_rows, header=header_line)
+AS_THE_ORIGINAL = FORMAT._replace(write=partial(write_rows, numbers="fixed", ending=b" \n"))

@@ -59,7 +59,7 @@ def _json(text: str) -> str | None:
     with suppress(ValueError, RecursionError):
         record = json.JSONDecoder().raw_decode(text[before.end() :].lstrip("[ \t\n"))[0]
         names = list(record) if isinstance(record, dict) else []
-    return f"holds JSON lines or JSON{_listed(names)}; take out the text with: jq -r .FIELD"
+    return f"holds JSON lines or JSON{_listed(names)}; choose one with -field NAME"
 
 
 def _conll(lines: Sequence[str]) -> str | None:
@@ -124,7 +124,4 @@ def _table(text: str, complete: bool) -> str | None:
         unlike or sum(bool(_USUAL_NAMES.fullmatch(name.strip())) for name in names) > len(names) / 3
     ):
         return None
-    return (
-        f"is a CSV or TSV table{_listed(names)}; take out the column with the text, a record a "
-        "line, for example with DuckDB or csvcut"
-    )
+    return f"is a CSV or TSV table{_listed(names)}; choose one with -field NAME"

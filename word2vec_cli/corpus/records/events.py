@@ -1,0 +1,135 @@
+"""Makes a line of each key's events. The log may be larger than memory."""
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.corpus.records.columns import Columns, Words, as_word, as_words, encoded, filled
+from word2vec_cli.corpus.records.database import database, literal
+from word2vec_cli.files.content import BLOCK_BYTES
+from word2vec_cli.files.scratch import writing_scratch
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+MAX_EVENT_BYTES = 2 << 20
+_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
+_NAMED_MONTHS = [
+    "%d/%b/%Y:%H:%M:%S %z",
+    "%a %b %d %H:%M:%S %z %Y",
+    "%a, %d %b %Y %H:%M:%S %z",
+    *(
+        day + clock
+        for day in ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
+        for clock in _CLOCKS
+    ),
+]
+
+
+def _times(*days: str) -> str:
+    layouts = [day + year + clock for year in ("%y", "%Y") for day in days for clock in _CLOCKS]
+    return f"try_strptime(time, {layouts})"
+
+
+# Ways to read the column that orders events. The first that reads all of it is used.
+_MONTH_FIRST, _DAY_FIRST = _times("%m/%d/", "%m-%d-"), _times("%d/%m/", "%d-%m-", "%d.%m.")
+_READINGS = [
+    "try_cast(replace(time, ',', '.') AS DOUBLE)",
+    _MONTH_FIRST,
+    _DAY_FIRST,
+    "try_cast(time AS TIMESTAMPTZ)",
+    f"try_strptime(time, {_NAMED_MONTHS})",
+    "try_cast(time AS TIME)",
+]
+
+
+def _words(column: list[str | None]) -> Sequence[str]:
+    values = filled(column)
+    if Words in set(map(type, values)):
+        return [value if type(value) is Words else as_word(value) for value in values]
+    return as_words(values)
+
+
+def _rows(columns: Columns, is_ordered: bool) -> bytes:
+    """Key, time and words, with tabs between. Any bytes are valid text as Latin-1."""
+    keys, *fields = map(filled, columns)
+    times = fields.pop(0) if is_ordered else [""] * len(keys)
+    if any(space in "".join([*keys, *times]) for space in "\t\r\n"):
+        keys, times = ([" ".join(each.split()) for each in column] for column in (keys, times))
+    words, *others = map(_words, columns[-len(fields) :])
+    if others:
+        words = [" ".join(filter(None, each)) for each in zip(words, *others, strict=True)]
+    text = "\n".join(map("\t".join, zip(keys, times, words, strict=True))) + "\n"
+    return encoded(text).decode("latin-1").encode()
+
+
+def _ordering(connection: "DuckDBPyConnection", field: str) -> str:
+    """The SQL that orders the whole column as numbers or as times, or else as text."""
+    connection.execute("SET TimeZone = 'UTC'")
+    connection.execute("CREATE TABLE times AS SELECT DISTINCT time FROM log WHERE time IS NOT NULL")
+
+    def first(query: str) -> object:
+        return (connection.execute(query).fetchone() or [None])[0]
+
+    def unread(reading: str) -> object:
+        return first(f"SELECT time FROM times WHERE {reading} IS NULL LIMIT 1")
+
+    reading = next((each for each in _READINGS if not unread(each)), None)
+    if reading == _MONTH_FIRST and not unread(_DAY_FIRST):
+        earlier = f"lag({_DAY_FIRST}) OVER (ORDER BY {_MONTH_FIRST})"
+        if example := first(f"SELECT time FROM times QUALIFY {earlier} > {_DAY_FIRST} LIMIT 1"):
+            raise UserError(
+                f"dates in '{field}' such as {example} could have the day or the month first, and "
+                "their order differs; write them as 2010-12-31"
+            )
+    for each in () if reading else _READINGS:
+        if first(f"SELECT 2 * count({each}) > count(*) FROM (FROM times LIMIT 1000)"):
+            warn(f"'{field}' is ordered as text, since '{unread(each)}' is unlike its other values")
+            break
+    # Nanoseconds have more digits than a double.
+    return f"{reading}, try_cast(time AS HUGEINT)" if reading == _READINGS[0] else reading or "time"
+
+
+def grouped_lines(batches: Iterator[Columns], order_by: str | None) -> Iterator[bytes]:
+    """The columns are the key, then any to order by, then the fields. Keys come as they are met."""
+    with database("-group-by") as (connection, folder), writing_scratch():
+        events, ordered = (os.path.join(folder, name) for name in ("events", "ordered"))
+        with open(events, "wb") as file:
+            records = 0
+            for columns in batches:
+                records += len(columns[0])
+                file.write(_rows(columns, bool(order_by)))
+        connection.execute(
+            f"""CREATE TABLE log AS SELECT trim(key) AS key, nullif(trim(time), '') AS time, words
+            FROM read_csv({literal(events)}, delim = '\t', quote = '', escape = '', header = false,
+                auto_detect = false, columns = {{key: 'TEXT', time: 'TEXT', words: 'TEXT'}},
+                buffer_size = {MAX_EVENT_BYTES * 4}, max_line_size = {MAX_EVENT_BYTES})
+            WHERE trim(key) != '' AND words != ''"""
+        )
+        os.unlink(events)
+        order = _ordering(connection, order_by) if order_by else "time"
+        # Each event is written on a line. Sorting puts one with a tab after each key's last.
+        kept = (
+            connection.execute(
+                f"""COPY (
+                WITH keys AS (SELECT key, min(rowid) AS first FROM log GROUP BY key)
+                SELECT words FROM (
+                    SELECT first, false AS is_end, time, log.rowid AS place, words
+                    FROM log JOIN keys USING (key)
+                    UNION ALL SELECT first, true, NULL, 0, '\t' FROM keys
+                ) ORDER BY first, is_end, {order}, place
+            ) TO {literal(ordered)} (delimiter ' ', quote '', escape '', header false)"""
+            )
+            .execute("SELECT count(*) FROM log")
+            .fetchall()[0][0]
+        )
+        result = open(ordered, "rb")  # noqa: SIM115 - it outlives its folder
+    if records > kept:
+        warn(f"left out {records - kept:,} of {records:,} records, whose key or value is empty")
+    with result:
+        while block := result.read(BLOCK_BYTES):
+            block += result.readline()
+            block += result.readline() if result.peek(1).startswith(b"\t") else b""
+            lines = block.replace(b"\n", b" ").replace(b" \t ", b"\n")
+            yield lines.decode().encode("latin-1")

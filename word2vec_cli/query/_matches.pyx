@@ -1,0 +1,103 @@
+"""The best rows of each query: in heaps during a search, and then in order."""
+
+cimport cython
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.math cimport INFINITY
+from libc.string cimport memcpy
+
+from word2vec_cli.core._table cimport w2v_span
+from word2vec_cli.vectors._vectors cimport Vectors
+
+
+cdef extern from "numbers.h" nogil:
+    enum:
+        W2V_NUMBER_BYTES
+    char* w2v_format_fixed(char* out, float value)
+
+
+cdef class Heaps:
+    def __init__(self, Py_ssize_t count, int top, float least):
+        cdef Py_ssize_t i
+        self.count, self.top, self.arena = count, top, Arena()
+        self.matches = <Match*>self.arena.take(count * top * sizeof(Match))
+        for i in range(count * top):
+            self.matches[i] = Match(least, -1)
+
+    def absorb(self, Heaps other, Py_ssize_t first=0):
+        """Takes in the other's heaps, from its `first` on."""
+        cdef Py_ssize_t query, i
+        with nogil:
+            for query in range(self.count):
+                for i in range(self.top):
+                    offer(self.at(query), self.top, other.at(first + query)[i])
+
+    def sort(self):
+        """Puts each query's best first, after which they are no longer heaps."""
+        cdef Py_ssize_t query
+        cdef int size
+        cdef Match* heap
+        cdef Match last
+        with nogil:
+            for query in range(self.count):
+                heap = self.at(query)
+                for size in range(self.top - 1, 0, -1):
+                    last, heap[size], heap[0] = heap[size], heap[0], Match(-INFINITY, 0x7FFFFFFF)
+                    offer(heap, size, last)
+
+    def best(self, Py_ssize_t query, excluded, int count):
+        """After `sort`."""
+        cdef Match* found = self.at(query)
+        cdef int size = self.top, kept, i
+        cdef Py_ssize_t row
+        for row in (-1, *excluded):
+            kept = 0
+            for i in range(size):
+                found[kept] = found[i]
+                kept += found[i].row != row
+            size = kept
+        return Matches((<char*>found)[:min(size, count) * sizeof(Match)])
+
+
+@cython.final
+cdef class Matches:
+    """(row, score) pairs, the best first."""
+
+    cdef bytes data
+
+    def __init__(self, bytes data=b""):
+        self.data = data
+
+    def __len__(self):
+        return len(self.data) // sizeof(Match)
+
+    def __iter__(self):
+        cdef const Match* found = <const Match*><char*>self.data
+        return iter([(found[i].row, found[i].score) for i in range(len(self))])
+
+    def rows(self):
+        """As the bytes of int32."""
+        return memoryview(self.data).cast("i")[1::2].tobytes()
+
+    def as_lines(self, bytes prefix, Vectors vectors):
+        """For each: the prefix, the word with any tab or line end spelled out, a tab, the score."""
+        cdef const Match* found = <const Match*><char*>self.data
+        cdef size_t count = len(self), prefix_bytes = len(prefix), room = 0, i, at
+        cdef w2v_span word
+        for i in range(count):
+            room += prefix_bytes + 2 * vectors.spelling(found[i].row).length + W2V_NUMBER_BYTES + 2
+        lines = PyBytes_FromStringAndSize(NULL, room)
+        cdef char* out = lines
+        for i in range(count):
+            out = <char*>memcpy(out, <char*>prefix, prefix_bytes) + prefix_bytes
+            word = vectors.spelling(found[i].row)
+            for at in range(word.length):
+                out[0] = word.start[at]
+                if out[0] in b"\t\n\r":
+                    out[0], out[1] = c"\\", (<const char*>b"tn..r")[out[0] - c"\t"]
+                    out += 1
+                out += 1
+            out[0] = c"\t"
+            out = w2v_format_fixed(out + 1, found[i].score)
+            out[0] = c"\n"
+            out += 1
+        return lines[:out - <char*>lines]

@@ -1,0 +1,55 @@
+"""Vectors to and from NumPy, for the commands that work on a whole file."""
+
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.vectors._render import format_rows
+from word2vec_cli.vectors._vectors import Vectors
+from word2vec_cli.vectors.contract import Format
+from word2vec_cli.vectors.write import write_parts
+
+Matrix = NDArray[np.float32]
+BLOCK_ROWS = 4096
+
+
+def vectors_of(words: Iterable[bytes], matrix: Matrix, name: str) -> Vectors:
+    """The values are not copied."""
+    vectors = Vectors(name, "", matrix.shape[1])
+    vectors.add_words(words, 0, matrix.strides[0])
+    vectors.attach(matrix)
+    return vectors
+
+
+def matrix_of(vectors: Vectors, rows: Iterable[int]) -> Matrix:
+    values = format_rows(vectors, array("q", rows), False, "raw", b" ", b"")
+    return np.frombuffer(values, np.float32).reshape(-1, vectors.size)
+
+
+def write_changed(
+    vectors: Vectors,
+    rows: Sequence[int],
+    change: Callable[[Matrix], Matrix],
+    path: str,
+    format: Format,
+) -> None:
+    def changed(block: Sequence[int]) -> Vectors:
+        with np.errstate(all="ignore"):  # NaN stays NaN
+            return vectors_of(map(vectors.word, block), change(matrix_of(vectors, block)), path)
+
+    blocks = (rows[first : first + BLOCK_ROWS] for first in range(0, len(rows), BLOCK_ROWS))
+    with Threads(io_threads()) as threads:
+        write_parts(threads.stream(changed, blocks), (len(rows), vectors.size), path, format)
+
+
+def unit_rows(matrix: Matrix) -> Matrix:
+    """A row that has no direction becomes zeros."""
+    lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))[:, None]
+    units = np.zeros(matrix.shape, np.float32)
+    np.divide(
+        matrix, lengths, out=units, where=np.isfinite(lengths) & (lengths > 0), casting="same_kind"
+    )
+    return units
