@@ -79,7 +79,11 @@ peers: .peers/installed
 	.peers/bin/pip install --quiet --disable-pip-version-check setuptools wheel gensim word2vec
 	@touch $@
 
-bench: build peers .venv/extra-test
+.peers/scripts: .peers/installed
+	.peers/bin/pip install --quiet --disable-pip-version-check faiss-cpu pandas
+	@touch $@
+
+bench: build .peers/scripts .venv/extra-test
 	cd tests && ../$(BIN)/python -m benchmarks --corpus "$(abspath $(CORPUS))" \
 		--questions "$(abspath $(QUESTIONS))" --data "$(abspath $(DATA))" --out "$(abspath $(OUT))" \
 		$(addprefix --pairs ,$(abspath $(PAIRS))) $(addprefix --raw ,$(abspath $(RAW))) $(SUITES)

@@ -79,7 +79,7 @@ def script(trainer, schedule):
 def main():
     from word2vec_cli.core import machine
 
-    machine.usable_cpus = lambda: 1024
+    machine.usable_cpus = lambda wanted=1024: wanted or 1024
     from word2vec_cli.cli.main import word2vec
     from word2vec_cli.training.trainers.threads import Hogwild
 

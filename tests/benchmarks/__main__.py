@@ -2,7 +2,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import quality, queries, scaling, text, training
+from benchmarks import jobs, quality, queries, scaling, subwords, text, training
 from benchmarks.harness import Inputs
 
 SUITES = {
@@ -10,7 +10,8 @@ SUITES = {
     for suite in (
         *(quality.quality, training.modes, training.presets, training.demo, training.sweep),
         *(training.peak, queries.queries, text.text, text.shapes, text.large),
-        *(scaling.threads, scaling.apart, scaling.workers, scaling.crowds),
+        *(subwords.subwords, subwords.models, jobs.jobs, jobs.records),
+        *(scaling.threads, scaling.apart, scaling.workers, scaling.crowds, scaling.serial),
     )
 }
 

@@ -62,6 +62,7 @@ class Run:
     peak_mb: float
     private_mb: float  # not backed by a file
     core_ns: float
+    main_seconds: float  # of CPU, on the first thread
     stderr: str
 
 
@@ -94,7 +95,11 @@ def peak_gflops(rounds=200_000_000):
 
 
 def measure(command, stdin=os.devnull, stdout=os.devnull, env=None):
-    peaks, done, distance = {"VmHWM": 0, "RssAnon": 0}, threading.Event(), core_distance_ns()
+    peaks, done, distance = (
+        {"VmHWM": 0, "RssAnon": 0, "main": 0},
+        threading.Event(),
+        core_distance_ns(),
+    )
 
     def watch():
         while not done.wait(0.02):
@@ -102,6 +107,9 @@ def measure(command, stdin=os.devnull, stdout=os.devnull, env=None):
                 status = Path(f"/proc/{process.pid}/status").read_text()
                 for name, kilobytes in re.findall(r"(VmHWM|RssAnon):\s*(\d+)", status):
                     peaks[name] = max(peaks[name], int(kilobytes) * 1024 / 1e6)
+                peaks["main"] = (
+                    int(Path(f"/proc/{process.pid}/schedstat").read_text().split()[0]) / 1e9
+                )
 
     with open(stdin, "rb") as source, open(stdout, "wb") as sink:
         before, started = os.times(), time.perf_counter()
@@ -119,7 +127,7 @@ def measure(command, stdin=os.devnull, stdout=os.devnull, env=None):
     if process.returncode:
         raise SystemExit(f"{command} failed:\n{stderr}")
     cpu = sum(after[2:4]) - sum(before[2:4])
-    return Run(seconds, cpu, peaks["VmHWM"], peaks["RssAnon"], distance, stderr)
+    return Run(seconds, cpu, peaks["VmHWM"], peaks["RssAnon"], distance, peaks["main"], stderr)
 
 
 def median(runs):

@@ -48,7 +48,7 @@ class Judge:
         run = train(self.inputs, program, flags, seed, corpus=self.corpus)
         return [*self.score(self.vectors), run.seconds]
 
-    def _cached(self, name, compute):
+    def cached(self, name, compute):
         path, key = self.inputs.out / "peers.json", f"{self.digest} {name}"
         known = json.loads(path.read_text()) if path.exists() else {}
         if key not in known:
@@ -69,7 +69,7 @@ class Judge:
 
     def peer(self, program, flags, timed=False):
         name = f"{program[-1].name} {flags}"
-        return self._cell(self._cached(name, partial(self._trained, program, flags)), timed)
+        return self._cell(self.cached(name, partial(self._trained, program, flags)), timed)
 
     def at_the_same_flags(self, flags):
         return self.ours(f"{flags} -iter 5"), self.peer(ORIGINAL, flags), self.peer(GENSIM, flags)
@@ -79,10 +79,10 @@ class Judge:
             self.vectors.write_bytes(binary_file(*ppmi_svd(self.corpus.read_bytes(), size)))
             return self.score(self.vectors)
 
-        return self._cell(self._cached(f"PPMI {size}", compute))
+        return self._cell(self.cached(f"PPMI {size}", compute))
 
 
-def _read(inputs, name):
+def read_corpus(inputs, name):
     return lzma.decompress((inputs.data / "corpora" / f"{name}.xz").read_bytes())
 
 
@@ -105,11 +105,11 @@ def _english(inputs, text, top=30_000):
 
 
 def _prose(inputs):
-    wiki = _read(inputs, "wiki100.txt")
+    wiki = read_corpus(inputs, "wiki100.txt")
     judges = {f"Wiki {size} MB": _english(inputs, wiki[: int(size * 1e6)]) for size in MEGABYTES}
     score = partial(_word_scores, inputs.data / "eval/de-syntactic.txt", [], 30_000)
     return judges | {
-        "German novels": Judge(inputs, _read(inputs, "de-novels.txt"), score, "{:.1f}")
+        "German novels": Judge(inputs, read_corpus(inputs, "de-novels.txt"), score, "{:.1f}")
     }
 
 
@@ -138,7 +138,7 @@ def chosen_settings(inputs):
 
 
 def _sales(inputs):
-    (inputs.scratch / "retail.csv").write_bytes(_read(inputs, "retail.csv"))
+    (inputs.scratch / "retail.csv").write_bytes(read_corpus(inputs, "retail.csv"))
     return retail.sales(inputs.scratch / "retail.csv")
 
 
@@ -190,7 +190,7 @@ def _day_by_day(judges, flags, start):
 def continuing(inputs):
     starts = "From the checkpoint", "From the vectors", "From them at unit length"
     heading("Continuing with `-init`", "Old text, then new", "Flags", "Before", *starts)
-    wiki = _read(inputs, "wiki100.txt")
+    wiki = read_corpus(inputs, "wiki100.txt")
     old, new = (_english(inputs, text, 10_000) for text in (wiki[:20_000_000], wiki[-2_000_000:]))
     for flags in ("", "-preset best"):
         before, paths = _saved_start(old, flags)

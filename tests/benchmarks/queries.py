@@ -9,8 +9,8 @@ from benchmarks.harness import GENSIM, OURS, PEERS, alternate, heading, measure,
 from benchmarks.training import train
 
 
-def _random_vectors(path, rows, size=300):
-    block = np.random.default_rng(1).standard_normal((10_007, size), np.float32)
+def random_vectors(path, rows, size=300, seed=1):
+    block = np.random.default_rng(seed).standard_normal((min(rows, 200_003), size), np.float32)
     with path.open("wb") as file:
         file.write(b"%d %d\n" % (rows, size))
         file.writelines(b"w%d %b\n" % (i, block[i % len(block)].tobytes()) for i in range(rows))
@@ -42,7 +42,7 @@ def queries(inputs):
     against_distance(f"One query, binary, {shape}", binary, words[:1], 11)
     against_distance(f"2,000 queries, {shape}", binary, (words * 2000)[:2000], 3)
     for millions in (1, 3):
-        large = _random_vectors(inputs.scratch / "large.bin", millions * 10**6)
+        large = random_vectors(inputs.scratch / "large.bin", millions * 10**6)
         subprocess.run(["sync"], check=True)
         against_distance(f"One query, binary, {millions}M x 300", large, ["w7"], 3)
         large.unlink()

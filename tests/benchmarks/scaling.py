@@ -128,3 +128,18 @@ def crowds(inputs):
         program = [sys.executable, many_cores.__file__, schedule]
         runs = [scored(inputs, program, f"-threads {count} {MODES[mode]}") for mode in modes]
         row(count, schedule, *(mean_quality([run.quality]) for run in runs))
+
+
+def serial(inputs):
+    """With two workers, all that the main thread does is work that no other core could share."""
+    corpus, text = inputs.scratch / "large.txt", inputs.prefix(100).read_bytes()
+    with corpus.open("wb") as file:  # each copy has words of its own
+        file.writelines(
+            text.replace(b"e", b"%d" % n).replace(b"a", bytes([65 + n])) for n in range(10)
+        )
+    run = train(inputs, [OURS], "-min-count 2", corpus=corpus)
+    heading(
+        "The serial share of a default run", "Text", "CPU seconds", "On the main thread", "Share"
+    )
+    name = run.stderr.partition(";")[0].removeprefix("Vocabulary: ")
+    row(name, run.cpu_seconds, run.main_seconds, f"{run.main_seconds / run.cpu_seconds:.2%}")

@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+from collections import namedtuple
 from functools import partial
 
 import numpy as np
@@ -198,6 +199,7 @@ def peak(inputs):
         row(name, limit, reached, f"{reached / limit:.0%}")
 
 
+Point = namedtuple("Point", "seconds quality")
 POINTS = {}  # name -> run, for the picture
 
 

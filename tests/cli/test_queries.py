@@ -164,7 +164,7 @@ def test_the_shell_completes_commands_flags_and_words(small):
         return [each.partition(",")[2] for each in run(env=env).stdout.decode().split()]
 
     assert completed("word2vec dis") == ["distance"]
-    assert completed("word2vec -train c -min") == ["-min-count"]
+    assert completed("word2vec -train c -min") == ["-min-count", "-minn"]
     assert completed(f"word2vec distance {small} unit") == ["united", "united_states"]
 
 

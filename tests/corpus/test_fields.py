@@ -107,6 +107,20 @@ def test_a_malformed_record_is_an_error(data, cause):
     assert cause in refusal("tokenize", saved("in", data), "-field", "text")
 
 
+def test_quoting_is_told_from_the_first_quotes_however_late():
+    late = b"id\ttext\n" + b"1\tplain\n" * 90_000 + b'a\t"x\nb\ty\nc\t12"\n'
+    assert tokens(late, field="id").endswith("1\na\nb\nc\n")
+    assert tokens(b'id,text\n1,"a \\"b\\" c"\n', field="text") == 'a " b " c\n'
+    assert tokens(b'id,"two\nlines",text\n1,2,abc\n', field="text") == "abc\n"
+
+
+def test_a_partitioned_table_with_markers_and_nan():
+    query = "FROM (VALUES ('a b', 1.5::DOUBLE), ('a b', 'NaN'), ('c', 2)) AS log(user, item)"
+    duckdb.sql(f"COPY ({query}) TO 'log' (FORMAT parquet, PARTITION_BY user)")
+    saved("log/_committed_1", b'{"added": []}')
+    assert run("tokenize", "log", *flags(field="item", group_by="user")).stdout == b"1.5\n2.0\n"
+
+
 def test_a_log_is_grouped_as_python_would():
     chance = np.random.default_rng(1)
     events = chance.integers(1, [300, 50, 40], (200_000, 3)).tolist()
@@ -147,6 +161,13 @@ def test_ids_stay_as_they_are():
         ("12/31/99", "1/1/00", "1/2/00"),
         ("9:30", "10:15", "23:00"),
         ("10/Oct/2000:13:55:36 -0700", "09/Nov/2000:13:55:36 -0700", "01/Dec/2000:13:55:36 -0700"),
+        ("3", "950", "1,200"),
+        ("1,5", "2", "10,25"),
+        ("2020-01-01 09:00:00 AM", "2020-01-01 11:00:00 AM", "2020-01-01 01:00:00 PM"),
+        ("9:00 AM", "11:00 AM", "1:00 PM"),
+        ("9/15/2020, 9:00:00 AM", "12/15/2020, 9:00:00 AM", "1/2/2021, 9:00:00 AM"),
+        ("20 December 2020", "15 January 2021", "1 February 2021"),
+        ("1 days", "2 days", "10 days"),
         ("a10", "a9", "b"),
         ("1", "2", ""),
     ],
@@ -167,7 +188,7 @@ def test_an_order_that_is_in_doubt_is_named():
     log = saved("in", b"user,item,at\nu,a,1/2/2020\nu,b,2/1/2020\n")
     assert "day or the month" in refusal("tokenize", log, *given)
     log = saved("in", b"user,item,at\nu,a,9\nu,b,10\nu,c,NA\n")
-    assert "'NA' is unlike" in run("tokenize", log, *given).errors
+    assert "'NA' fits no" in run("tokenize", log, *given).errors
 
 
 def test_nothing_is_left_in_tmpdir():

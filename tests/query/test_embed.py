@@ -79,6 +79,9 @@ def test_records_are_searched_by_their_ids(vectors):
         run("distance", vectors, "w4", "--in", "docs", "--top", 1).stdout
         == b"w4\ttwo_words\t1.000000\n"
     )
+    asked = "distance", vectors, "W4?", "-punctuation", "drop", "--in", "docs", "--top", 1
+    assert b"two_words" in run(*asked).stdout
+    assert run("distance", "docs", "two words").stdout.startswith(b"two_words\t")
     assert run("embed", vectors, "r", *fields).stdout.startswith(b"007\t")
     assert "record 2 has no 'title'" in refusal(
         "embed", vectors, "r", "-field", "body", "--id", "title"

@@ -8,7 +8,9 @@ from gensim.models import KeyedVectors
 from support import ROOT, binary_file, parse_binary, refusal, run, saved, train
 
 from word2vec_cli.core._table import WordTable
-from word2vec_cli.training.outputs import save_vectors
+from word2vec_cli.vectors.formats.text import AS_THE_ORIGINAL
+from word2vec_cli.vectors.matrix import vectors_of
+from word2vec_cli.vectors.write import write_vectors
 
 
 def awkward_floats():
@@ -53,7 +55,7 @@ def test_short_numbers_stay_short():
 def test_trained_text_is_what_printf_writes():
     matrix = awkward_floats()
     words = [b"w%d" % i for i in range(len(matrix))]
-    save_vectors(WordTable(words), matrix, "out", is_binary=False)
+    write_vectors(vectors_of(WordTable(words), matrix, ""), "out", AS_THE_ORIGINAL)
     rows = (
         word + b" " + b"".join(b"%f " % x for x in row) + b"\n"
         for word, row in zip(words, matrix, strict=True)

@@ -7,9 +7,11 @@ import click
 
 from word2vec_cli.cli.parsing import SWITCH, Flag
 from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.files.streams import expand_folders
 
 if TYPE_CHECKING:
     from word2vec_cli.corpus.source import Source
+    from word2vec_cli.corpus.tokenize import Tokenizer
 
 RECORDS: list[Flag] = [
     (
@@ -51,15 +53,21 @@ def settle_tokenizing(given: dict[str, Any]) -> None:
         warn("an event log's values are ids, so they are not tokenized")
 
 
-def take_source(paths: Sequence[str], given: dict[str, Any]) -> "Source":
-    """Takes these flags out of the `given` ones."""
-    from word2vec_cli.corpus.source import Source
+def _taken(given: dict[str, Any], *names: str) -> dict[str, Any]:
+    return {name: given.pop(name) for name in names if name in given}
+
+
+def take_tokenizer(given: dict[str, Any]) -> "Tokenizer | None":
+    """This and the next take their flags out of the `given` ones."""
+    if not given.pop("tokenize", False):
+        return None
     from word2vec_cli.corpus.tokenize import Tokenizer
-    from word2vec_cli.files.streams import expand_folders
 
-    def taken(*names: str) -> dict[str, Any]:
-        return {name: given.pop(name) for name in names if name in given}
+    return Tokenizer(**_taken(given, *_RULE_NAMES))
 
-    source = Source(expand_folders(paths), **taken("records", "field", "group_by", "order_by"))
-    tokenizer = Tokenizer(**taken(*_RULE_NAMES))
-    return source.tokenized(tokenizer if given.pop("tokenize", False) else None)
+
+def take_source(paths: Sequence[str], given: dict[str, Any]) -> "Source":
+    from word2vec_cli.corpus.source import Source
+
+    records = _taken(given, "records", "field", "group_by", "order_by")
+    return Source(expand_folders(paths), **records).tokenized(take_tokenizer(given))

@@ -97,8 +97,9 @@ class TrainingReport(ExitStack):
 
     def judged(self, score: NextScore) -> None:
         note(  # it was asked for, so -debug 0 shows it too
-            f"Held out: hit rate {score.hit_rate or 0:.4f} among the {score.top} nearest, against "
-            f"{score.baseline or 0:.4f} for the most frequent; {score.asked:,} asked"
+            f"Held out: hit rate {score.hit_rate or 0:.4f} for the next word among a word's "
+            f"{score.top} nearest, against {score.baseline or 0:.4f} for the {score.top} most "
+            f"frequent; {score.asked:,} asked"
         )
 
     def exchanged(self, bytes_per_word: float) -> None:

@@ -33,7 +33,7 @@ class Cluster:
     def claim_cpus(self, wanted: int | None) -> int:
         """How many threads to run. More than there are CPUs would only take turns, and hold stale
         rows while they wait."""
-        return min(wanted or MAX_THREADS, usable_cpus())
+        return usable_cpus(wanted or MAX_THREADS)
 
     def ranks_on_this_machine(self) -> int:
         return 1

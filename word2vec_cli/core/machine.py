@@ -14,8 +14,6 @@ from typing import Any, Self, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-# Reading and writing are serial, so more threads than this only wait for them.
-MAX_IO_THREADS = 16
 # They end a command, after it has saved any checkpoint. MPI launchers pass on the last untouched.
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
 
@@ -39,18 +37,14 @@ def _cgroup_values(controller: str, *names: str) -> Iterator[list[int]]:
 
 
 @cache
-def usable_cpus() -> int:
-    """The CPUs that affinity and a container's quota leave to this process."""
+def usable_cpus(wanted: int | None = None) -> int:
+    """The CPUs that affinity and a container's quota leave to this process, up to `wanted`."""
     cpus = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     quotas = [
         *_cgroup_values("cpu", "cpu.max"),
         *_cgroup_values("cpu", "cpu.cfs_quota_us", "cpu.cfs_period_us"),
     ]
-    return min([cpus or 1, *(-(-quota // period) for quota, period in quotas)])
-
-
-def io_threads(wanted: int | None = None) -> int:
-    return min(wanted or MAX_IO_THREADS, usable_cpus(), MAX_IO_THREADS)
+    return min([cpus or 1, wanted or cpus or 1, *(-(-quota // period) for quota, period in quotas)])
 
 
 @cache
@@ -72,19 +66,22 @@ class Threads:
     """
 
     def __init__(self, count: int) -> None:
-        self.count = count
+        self.count, self._started = count, 0
         self._tasks: SimpleQueue[Any] = SimpleQueue()
+
+    def _start_another(self) -> None:
+        """Only when there is work for it, so that a small job on many cores starts few."""
         try:
-            for _ in range(count):
-                Thread(target=self._serve, daemon=True).start()
+            Thread(target=self._serve, daemon=True).start()
         except RuntimeError as error:
             raise MemoryError from error
+        self._started += 1
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for _thread in range(self.count):
+        for _thread in range(self._started):
             self._tasks.put(None)
 
     def _serve(self) -> None:
@@ -106,6 +103,8 @@ class Threads:
             return result
 
         for item in items:
+            if self._started < self.count:
+                self._start_another()
             pending.append(SimpleQueue())
             self._tasks.put((function, item, pending[-1]))
             if len(pending) > 2 * self.count:

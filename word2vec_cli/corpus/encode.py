@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import reduce
+from functools import partial, reduce
 from threading import local
 from typing import NamedTuple, Self
 
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from word2vec_cli.core._table import WordTable
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.limits import MAX_THREADS
-from word2vec_cli.core.machine import Threads, io_threads, usable_memory
+from word2vec_cli.core.machine import Threads, usable_cpus, usable_memory
 from word2vec_cli.core.words import LINE_END
 from word2vec_cli.corpus._count import count_block, renumber
 from word2vec_cli.corpus.tokenize import Tokenizer
@@ -52,7 +52,7 @@ class Encoder:
         self, threads: int, tokenize: Tokenizer | None = None, keep_ids: bool = True
     ) -> None:
         self._file = ScratchFile() if keep_ids else None
-        self._threads = Threads(io_threads(threads))
+        self._threads = Threads(usable_cpus(threads))
         self._tokenize = tokenize
         self._counters = [_Counter() for _ in range(self._threads.count)]
         self._blocks: list[_Block] = []
@@ -71,13 +71,22 @@ class Encoder:
         self, blocks: Iterable[tuple[int, bytes]], on_bytes: Callable[[int], None] | None = None
     ) -> Census:
         """Counts blocks of text, which come numbered in their order in the whole corpus."""
-        for counter, ids, size in self._count_each(blocks):
-            if self._file and ids:
-                self._blocks.append(_Block(counter, self._file.size, len(ids)))
-                self._file.append(ids)
-            if on_bytes:
-                on_bytes(size)
-        return reduce(Census.absorb, [counter.census() for counter in self._counters])
+        file, threads = self._file, self._threads
+
+        def placed() -> Iterator[tuple[int, memoryview]]:
+            for counter, ids, size in self._count_each(blocks):
+                if file and ids:
+                    self._blocks.append(_Block(counter, file.size, len(ids)))
+                    yield file.reserve(len(ids)), ids
+                if on_bytes:
+                    on_bytes(size)
+
+        threads.map(lambda block: file.write_at(*block) if file else None, placed())
+        censuses = threads.map(_Counter.census, self._counters)
+        while len(censuses) > 1:  # in pairs, since each merge takes as long as a table is large
+            pairs = [censuses[first : first + 2] for first in range(0, len(censuses), 2)]
+            censuses = threads.map(partial(reduce, Census.absorb), pairs)
+        return censuses[0]
 
     def _count_each(
         self, blocks: Iterable[tuple[int, bytes]]

@@ -7,7 +7,7 @@ import numpy as np
 
 from word2vec_cli.core._table import WordTable
 from word2vec_cli.core.errors import UserError, warn
-from word2vec_cli.core.machine import Threads, io_threads, usable_memory
+from word2vec_cli.core.machine import Threads, usable_cpus, usable_memory
 from word2vec_cli.core.words import quoted
 from word2vec_cli.corpus._phrases import count_pairs, join_phrases
 from word2vec_cli.corpus.encode import Text
@@ -32,7 +32,7 @@ def find_phrases(text: Text, min_count: int, threshold: float, threads: int) -> 
     # A pair's count is at most either word's, so no score reaches total / the larger count.
     eligible = ((counts > min_count) & (counts * threshold < total)).astype(np.uint8)
     eligible[0] = False
-    threads = io_threads(threads)
+    threads = usable_cpus(threads)
     # When the pairs might not fit in memory, they are counted a part at a time.
     passes = 1 + len(text.ids) * BYTES_PER_PAIR // (2 * usable_memory())
 

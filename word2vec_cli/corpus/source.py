@@ -7,7 +7,7 @@ from typing import Self
 
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.limits import MAX_UNBROKEN_BYTES
-from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.corpus.records.read import field_lines, read_columns
 from word2vec_cli.corpus.records.recognise import check_is_prose
 from word2vec_cli.corpus.tokenize import Tokenizer
@@ -57,7 +57,7 @@ class Source:
         if not self.tokenizer:
             yield from self.blocks(size)
             return
-        with Threads(io_threads()) as threads:
+        with Threads(usable_cpus()) as threads:
             yield from threads.stream(self.tokenizer.__call__, self.blocks(size))
 
     def _prose(self, size: int, unwraps: bool) -> Iterator[bytes]:

@@ -7,7 +7,7 @@ from weakref import WeakSet
 
 from word2vec_cli.core._memory import exit_on_bus_error, guard_end, touch
 from word2vec_cli.core.errors import UserError
-from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.core.machine import Threads, usable_cpus
 
 PART_BYTES = 1 << 25
 
@@ -56,7 +56,7 @@ def watched_mapping(descriptor: int, name: str, all_needed: bool = False) -> Map
     watch, mapping = Watch(descriptor, name), Mapping(descriptor)
     vars(mapping)["watch"] = watch
     if all_needed:  # mapping the pages is a third of a query, so every thread helps
-        with Threads(io_threads()) as threads:
+        with Threads(usable_cpus()) as threads:
             firsts = range(0, len(mapping), PART_BYTES)
             threads.map(touch, (memoryview(mapping)[at : at + PART_BYTES] for at in firsts))
     return mapping

@@ -42,8 +42,12 @@ class ScratchFile:
         self.file.close()
 
     def append(self, data: bytes | bytearray | memoryview) -> None:
-        self.write_at(self.size, data)
-        self.size += memoryview(data).nbytes
+        self.write_at(self.reserve(memoryview(data).nbytes), data)
+
+    def reserve(self, size: int) -> int:
+        """Where so many more bytes are to be written."""
+        self.size += size
+        return self.size - size
 
     def write_at(self, offset: int, data: bytes | bytearray | memoryview) -> None:
         rest = memoryview(data).cast("B")

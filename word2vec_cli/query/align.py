@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from word2vec_cli.core.errors import UserError, warn
-from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.core.words import LINE_END
 from word2vec_cli.query._search import has_direction
 from word2vec_cli.query.lookup import check_same_size
@@ -67,7 +67,7 @@ def products(source: Vectors, target: Vectors, pairs: Rows) -> NDArray[np.float6
         left, right = unit_pairs(source, target, block)
         return (left.T @ right).astype(np.float64)
 
-    with Threads(io_threads()) as threads:
+    with Threads(usable_cpus()) as threads:
         return sum(threads.stream(of_block, in_blocks(pairs)), np.zeros((source.size, source.size)))
 
 

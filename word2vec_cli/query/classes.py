@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.core.machine import Threads, usable_cpus
 
 ITERATIONS = 10  # as in the original
 BLOCK_SCORES = 1 << 18
@@ -13,7 +13,7 @@ def word_classes(vectors: NDArray[np.float32], count: int, threads: int | None) 
     """Words start in classes by turns, and move to the centroid with the highest cosine."""
     classes = np.arange(len(vectors)) % count
     step = max(1, BLOCK_SCORES // count)
-    with Threads(io_threads(threads)) as pool:
+    with Threads(usable_cpus(threads)) as pool:
         for _ in range(ITERATIONS):
             classes = _reassign(vectors, _unit_centroids(vectors, classes, count, pool), step, pool)
     return classes

@@ -1,12 +1,14 @@
 """Which words changed between two sets of vectors."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.query.align import (
     Rows,
     in_blocks,
@@ -17,8 +19,9 @@ from word2vec_cli.query.align import (
 )
 from word2vec_cli.query.search import Query, Searcher
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.vectors.matrix import Matrix
+from word2vec_cli.vectors.matrix import BLOCK_ROWS, Matrix, matrix_of, unit_rows
 
+COMMON_WORDS = 5000
 FEWEST_PEERS, PEER_SHARE = 200, 0.1
 LEAST_SPREAD = 0.01  # or rounding would stand out, between files that are nearly the same
 
@@ -27,7 +30,7 @@ class Change(NamedTuple):
     word: bytes
     cosine: float  # with itself, after aligning
     kept: float  # the share of its neighbours that are the same in both
-    score: float
+    score: float | None  # only where all the words are ranked
 
 
 def against_peers(distances: NDArray[np.floating], ranks: NDArray[np.int64]) -> NDArray[np.float64]:
@@ -49,59 +52,80 @@ def against_peers(distances: NDArray[np.floating], ranks: NDArray[np.int64]) -> 
 
 
 class Comparison:
-    """Only the words that both have take part, also as neighbours."""
+    """Only the words that both have take part, also as neighbours. A place is one in `pairs`."""
 
     def __init__(self, first: Vectors, second: Vectors) -> None:
         self.pairs = pairs = paired_rows(first, second, None)
-        self.rotation = rotation_from(products(first, second, pairs))
         self.searchers = (
             Searcher(first, pairs[:, 0].tolist()),
             Searcher(second, pairs[:, 1].tolist()),
         )
+        self._rotation = rotation_from(products(first, second, pairs))
 
-        def cosines_of(block: Rows) -> Matrix:
-            left, right = unit_pairs(first, second, block)
-            cosines: Matrix = np.einsum("ij,ij->i", left @ self.rotation, right)
-            return cosines
-
-        with Threads(io_threads()) as threads:
-            self.cosines = np.concatenate(threads.map(cosines_of, in_blocks(pairs)))
-        # A word is as noisy as it is in the text where it is rarer.
-        ranks = pairs.argsort(axis=0).argsort(axis=0).max(axis=1)
-        self.scores = against_peers(1 - self.cosines, ranks)
+    def _cosines(self, pairs: Rows) -> Matrix:
+        left, right = unit_pairs(self.searchers[0].vectors, self.searchers[1].vectors, pairs)
+        cosines: Matrix = np.einsum("ij,ij->i", left @ self._rotation, right)
+        return cosines
 
     def change_of(self, word: bytes, top: int) -> tuple[Change, list[list[bytes]]] | None:
         """With its neighbours on each side. None unless it is shared."""
-        for pair in np.flatnonzero(self.pairs[:, 0] == self.searchers[0].vectors.find(word)):
-            both = []
-            for searcher, row in zip(self.searchers, self.pairs[pair].tolist(), strict=True):
-                [found] = searcher.nearest([Query([(searcher.vectors.vector(row), 1)], [row])], top)
-                both.append([searcher.vectors.word(near) for near, _ in found])
-            kept = len({*both[0]} & {*both[1]}) / max(len(both[0]), 1)
-            return Change(word, float(self.cosines[pair]), kept, float(self.scores[pair])), both
-        return None
+        pair = self.pairs[self.pairs[:, 0] == self.searchers[0].vectors.find(word)]
+        if not len(pair):
+            return None
+        both = []
+        for searcher, row in zip(self.searchers, pair[0].tolist(), strict=True):
+            [found] = searcher.nearest([Query([(searcher.vectors.vector(row), 1)], [row])], top)
+            both.append([searcher.vectors.word(near) for near, _ in found])
+        kept = len({*both[0]} & {*both[1]}) / max(len(both[0]), 1)
+        return Change(word, float(self._cosines(pair)[0]), kept, None), both
 
-    def _neighbours(
-        self, side: int, top: int, counted: Callable[[int], object]
-    ) -> NDArray[np.int32]:
-        """By pair: the pairs that are nearest to it on that side."""
-        pair_of = np.zeros(len(self.searchers[side].vectors), np.int32)
-        pair_of[self.pairs[:, side]] = np.arange(len(self.pairs))
+    def _neighbours(self, side: int, top: int, counted: Callable[[int], object]) -> Rows:
+        """By place: the places that are nearest to it on that side."""
+        place_of = np.zeros(len(self.searchers[side].vectors), np.int64)
+        place_of[self.pairs[:, side]] = np.arange(len(self.pairs))
         rows, found = [], bytearray()
         for row, matches in self.searchers[side].all_nearest(top):
             rows.append(row)
             found += matches.rows()
             counted(1)
-        nearest = np.empty((len(rows), top), np.int32)
-        nearest[pair_of[rows]] = pair_of[np.frombuffer(found, np.int32)].reshape(nearest.shape)
+        nearest = np.empty((len(rows), top), np.int64)
+        nearest[place_of[rows]] = place_of[np.frombuffer(found, np.int32)].reshape(nearest.shape)
         return nearest
 
+    def _estrangement(self, nearest: list[Rows], places: Rows) -> Matrix:
+        """How much nearer a word is to its neighbours of each side on that side than on the other."""
+        total = np.zeros(len(places), np.float32)
+        for side, searcher in enumerate(self.searchers):
+            listed = np.column_stack([places, nearest[side][places], nearest[1 - side][places]])
+            units = unit_rows(
+                matrix_of(searcher.vectors, self.pairs[listed.ravel(), side].tolist())
+            )
+            units = units.reshape(*listed.shape, -1)
+            own, others = np.hsplit(np.einsum("id,ikd->ik", units[:, 0], units[:, 1:]), 2)
+            total += (own - others).mean(axis=1)
+        return total
+
     def changes(self, top: int, counted: Callable[[int], object]) -> Iterator[Change]:
-        """The most changed first."""
-        top = min(top, len(self.pairs) - 1)
-        both = np.sort(np.hstack([self._neighbours(side, top, counted) for side in (0, 1)]))
-        kept = (both[:, 1:] == both[:, :-1]).sum(axis=1) / max(top, 1)
-        order = np.argsort(-self.scores, kind="stable")
+        """The most changed first. Each part of the score finds more planted changes in real text:
+        adverbs, for one, all move between any two runs, but they move together."""
+        count, top = len(self.pairs), min(top, len(self.pairs) - 1)
+        if not top:
+            raise UserError("the files share only one word, so it has no neighbours to compare")
+        nearest = [self._neighbours(side, top, counted) for side in (0, 1)]
+        with Threads(usable_cpus()) as threads:
+            cosines = np.concatenate(threads.map(self._cosines, in_blocks(self.pairs)))
+            blocks = np.array_split(np.arange(count), min(count * top // BLOCK_ROWS + 1, count))
+            estranged = np.concatenate(threads.map(partial(self._estrangement, nearest), blocks))
+        # A word is as noisy as it is in the text where it is rarer.
+        ranks = self.pairs.argsort(axis=0).argsort(axis=0).max(axis=1)
+        both, moved = np.sort(np.hstack(nearest)), against_peers(1 - cosines, ranks)
+        scores = moved - np.median(moved[both], axis=1) + against_peers(estranged, ranks)
+        scores /= np.sqrt(
+            1 + ranks / COMMON_WORDS
+        )  # among many rare words, some are far out by chance
+        kept, order = (
+            (both[:, 1:] == both[:, :-1]).sum(axis=1) / top,
+            np.argsort(-scores, kind="stable"),
+        )
         words = map(self.searchers[0].vectors.word, self.pairs[order, 0].tolist())
-        columns = (each[order].tolist() for each in (self.cosines, kept, self.scores))
-        return map(Change, words, *columns)
+        return map(Change, words, *(each[order].tolist() for each in (cosines, kept, scores)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.core.words import LINE_END
 from word2vec_cli.corpus.documents import Documents
 from word2vec_cli.files.scratch import ScratchFile
@@ -48,7 +48,7 @@ class Embedder:
         return documents, means[:-1], average_lines(self._vectors, text, self._weights, means)
 
     def _averages(self, batches: Iterable[Documents]) -> Iterator[Embedded]:
-        with Threads(io_threads()) as threads:
+        with Threads(usable_cpus()) as threads:
             for documents, means, (words, unknown, empty) in threads.stream(self._average, batches):
                 first = self.seen["lines"] + 1
                 self.seen.update(lines=len(means), words=words, unknown=unknown, empty=empty)

@@ -1,7 +1,7 @@
 """Finds the vectors of a query's words, and explains the words that have none."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -70,14 +70,27 @@ def listed_rows(vectors: Vectors, list_name: str, words: Sequence[bytes]) -> lis
 
 
 class Lookup:
-    def __init__(self, searcher: Searcher, vectors: Vectors | None = None) -> None:
+    def __init__(
+        self,
+        searcher: Searcher,
+        vectors: Vectors | None = None,
+        tokenizer: Callable[[bytes], bytes] | None = None,
+    ) -> None:
         """Words are looked up in `vectors`, if those are not the ones that are searched."""
         self.searcher, self.vectors = searcher, vectors or searcher.vectors
-        self._typo_scans = TYPO_SCANS
+        self._tokenizer, self._typo_scans = tokenizer, TYPO_SCANS
 
     def split(self, text: bytes) -> list[bytes]:
         """Into words, unless it is one: some files have words such as `route 66`."""
-        return [text] if self.vectors.find(text) >= 0 else fields(text)
+        if self._tokenizer:
+            return self._tokenizer(text + b"\n").split()
+        if self.vectors.find(text) >= 0:
+            return [text]
+        words = fields(text)
+        if len(words) > 1 and self.vectors.find(name := b"_".join(words)) >= 0:
+            # An item's name is stored with `_` for its spaces, and its parts are no words.
+            return words if min(map(self.vectors.find, words)) >= 0 else [name]
+        return words
 
     def suggestions(self, word: bytes) -> list[bytes]:
         from unicodedata import normalize

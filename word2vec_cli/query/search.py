@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple, TypeAlias
 
 from word2vec_cli.core.errors import warn
-from word2vec_cli.core.machine import Threads, io_threads, usable_memory
+from word2vec_cli.core.machine import Threads, usable_cpus, usable_memory
 from word2vec_cli.core.words import LINE_END, quoted
 from word2vec_cli.query._matches import Heaps, Matches
 from word2vec_cli.query._search import PANEL, Candidates, Panels, Ranking
@@ -34,7 +34,7 @@ class Searcher:
         self._rows = Candidates(vectors)
         self._among = None if among is None else array("q", sorted(among))
         self._candidates = len(vectors if among is None else among)
-        self._threads = Threads(io_threads())
+        self._threads = Threads(usable_cpus())
         self._scanned = False
 
     def nearest(

@@ -85,6 +85,8 @@ def _warn_of_thin_text(data: TrainingData, vocabulary: Vocabulary, history: Hist
     kept = survival(vocabulary.counts, data.settings.sample)[1:] @ vocabulary.counts[1:]
     if kept < 2 * lines < words / 4:
         warn("subsampling leaves under two words on an average line; try -sample 0")
+    if words < 1.2 * lines and data.lines.typical < 1.2:
+        warn("nearly every line has one word, and so no context; an event log needs -group-by")
     if len(absent := np.flatnonzero(history.all_counts == 0)):
         warn(
             f"{len(absent):,} words of the vocabulary, such as "

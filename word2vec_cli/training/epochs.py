@@ -19,7 +19,7 @@ from word2vec_cli.training.data.schedule import Epoch, rate_at
 from word2vec_cli.training.data.training_data import TrainingData
 from word2vec_cli.training.model.checkpoint import Progress, RunState
 from word2vec_cli.training.model.history import Restraint
-from word2vec_cli.training.model.weights import Model
+from word2vec_cli.training.model.weights import Model, by_blocks
 from word2vec_cli.training.settings import Settings
 from word2vec_cli.training.steps._rows import scale_rows
 from word2vec_cli.training.trainers.trainer import Loss, Trainer
@@ -63,7 +63,7 @@ def _signals_held(heard: list[int]) -> Iterator[None]:
 
 
 def _largest_weight(model: Model) -> float:
-    return max(float(model.weights.max()), -float(model.weights.min()))
+    return float(np.max(by_blocks(lambda block: max(block.max(), -block.min()), model.weights)))
 
 
 class EpochRunner:

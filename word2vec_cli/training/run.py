@@ -76,7 +76,7 @@ def run(request: Request, cluster: Cluster, observer: Observer) -> None:
         initializer.fill_ngrams(sweeper, model, history)
     trainer = _trainer_for(data, model, schedule, cluster)
     if sweeper:
-        trainer = WithSubwords(trainer, data, model, sweeper, min(threads, usable_cpus()))
+        trainer = WithSubwords(trainer, data, model, sweeper, usable_cpus(threads))
 
     # Epochs, then outputs.
     keeper = outputs.Keeper(request, state)

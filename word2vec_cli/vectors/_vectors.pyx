@@ -7,6 +7,8 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from word2vec_cli.core._memory cimport release
 from word2vec_cli.core._table cimport W2V_SPAN_BATCH, grow
 
+from itertools import islice
+
 
 cdef class Vectors:
     def __init__(self, str name, str format, int size):
@@ -62,12 +64,16 @@ cdef class Vectors:
 
     def add_words(self, words, int64_t offset, int64_t stride):
         """Adds rows whose values are `stride` bytes apart, from `offset` on."""
-        cdef w2v_span span
+        cdef w2v_span spans[W2V_SPAN_BATCH]
+        cdef int64_t offsets[W2V_SPAN_BATCH]
         cdef bytes word
-        for word in words:
-            span = w2v_span(word, len(word))
-            self.add_rows(&span, &offset, 1, span.start + span.length)
-            offset += stride
+        cdef size_t count
+        words = iter(words)
+        while batch := list(islice(words, W2V_SPAN_BATCH)):
+            for count, word in enumerate(batch):
+                spans[count], offsets[count] = w2v_span(word, len(word)), offset
+                offset += stride
+            self.add_rows(spans, offsets, len(batch), NULL)
 
     def attach(self, storage):
         """Names the buffer that the rows' offsets count from."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.vectors._render import format_rows
 from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.contract import Format
@@ -41,7 +41,7 @@ def write_changed(
             return vectors_of(map(vectors.word, block), change(matrix_of(vectors, block)), path)
 
     blocks = (rows[first : first + BLOCK_ROWS] for first in range(0, len(rows), BLOCK_ROWS))
-    with Threads(io_threads()) as threads:
+    with Threads(usable_cpus()) as threads:
         write_parts(threads.stream(changed, blocks), (len(rows), vectors.size), path, format)
 
 

@@ -8,7 +8,7 @@ from typing import IO
 
 from word2vec_cli.core.errors import UserError, warn
 from word2vec_cli.core.limits import MAX_STORED_SIZE, MAX_STORED_WORD_BYTES
-from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.core.words import quoted, to_text
 from word2vec_cli.files.content import Content, CutShort
 from word2vec_cli.files.lines import fields, last_line_end, recut
@@ -82,7 +82,7 @@ def _parse(
 ) -> Counter[str]:
     """Into a scratch file, which is mapped. Counts the `rows`, and the `spaced` and `nameless`."""
     size, seen = vectors.size, Counter(lines=lines)
-    with ScratchFile() as scratch, Threads(io_threads()) as threads:
+    with ScratchFile() as scratch, Threads(usable_cpus()) as threads:
         for parsed in threads.stream(lambda block: TextRows(block, size, with_words), blocks):
             wanted = min(parsed.count, most - seen["rows"])
             if with_words:
@@ -151,7 +151,7 @@ def write_rows(
         )
     step = max(1, BLOCK_VALUES // vectors.size)
     parts = (rows[first : first + step] for first in range(0, len(rows), step))
-    with Threads(io_threads()) as threads:
+    with Threads(usable_cpus()) as threads:
         for block in threads.stream(
             lambda part: format_rows(vectors, part, with_words, numbers, separator, ending), parts
         ):

@@ -72,7 +72,11 @@ def align(
 @click.argument("other", metavar="B", type=FILE)
 @options.words_argument
 @click.option(
-    "--top", type=click.IntRange(1, 1000), default=10, metavar="N", help="Neighbours. [10]"
+    "--top",
+    type=click.IntRange(1, 1000),
+    default=10,
+    metavar="N",
+    help="Neighbours to compare. [10]",
 )
 @options.limit_option
 @options.format_option()
@@ -122,7 +126,7 @@ def _rendered(rows: Sequence[tuple["Change", Sequence[Sequence[bytes]]]], style:
                     "word": json_word(word),
                     "cosine": round(cosine, 6),
                     "kept": round(kept, 6),
-                    "change": round(score, 6),
+                    "change": score and round(score, 6),
                 }
                 | {side: list(map(json_word, near)) for side, near in zip("ab", both, strict=False)}
             )

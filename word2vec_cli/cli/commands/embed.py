@@ -13,7 +13,7 @@ from word2vec_cli.cli.console import note, progress_bar, write
 from word2vec_cli.cli.parsing import FILE, Command, with_flags
 from word2vec_cli.cli.rendering import json_line, json_word, word_shower
 from word2vec_cli.core.errors import UserError, warn
-from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.files.preflight import check_outputs
 from word2vec_cli.vectors._render import format_rows
 from word2vec_cli.vectors.formats import FORMATS
@@ -86,7 +86,7 @@ def embed(
             named = (vectors_of(ids, matrix, output) for ids, matrix in parts)
             write_parts(named, (lines, vectors.size), output, format)
         else:
-            with Threads(io_threads()) as threads:
+            with Threads(usable_cpus()) as threads:
                 for text in threads.stream(partial(_rendered, style, bool(id_field)), parts):
                     write(text)
     _report(embedder.seen, bool(source.tokenizer or source.group_by))

@@ -1,15 +1,15 @@
 """`word2vec distance` and `word2vec analogy`"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import click
 
-from word2vec_cli.cli import options
+from word2vec_cli.cli import corpus_flags, options
 from word2vec_cli.cli.listing import NeighbourLister
-from word2vec_cli.cli.parsing import FILE, LITERAL_WORDS, Command, stacked
+from word2vec_cli.cli.parsing import FILE, LITERAL_WORDS, Command, stacked, with_flags
 from word2vec_cli.cli.query_loop import answer_queries
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.words import to_bytes
@@ -42,6 +42,7 @@ _search_options = stacked(
 @click.option(
     "--all", "every", is_flag=True, help="Make a query of every word, or of those --among."
 )
+@with_flags({"Tokenizing the query": corpus_flags.TOKENIZING[:-1]})
 @click.pass_context
 def distance(ctx: click.Context, /, **given: Any) -> int:
     """Show the words nearest to a word, or to the sum of several.
@@ -53,7 +54,14 @@ def distance(ctx: click.Context, /, **given: Any) -> int:
       word2vec distance vectors.bin --top 5 --each cat dog
       word2vec distance items.bin --all --top 10 --min-score 0.5 > related.tsv
     """
-    return _run("distance", literal_count=ctx.meta[LITERAL_WORDS], **given)
+    corpus_flags.settle_tokenizing(given)
+    tokenizer = corpus_flags.take_tokenizer(given)
+    return _run(
+        "distance",
+        tokenizer=tokenizer and tokenizer.__call__,
+        literal_count=ctx.meta[LITERAL_WORDS],
+        **given,
+    )
 
 
 @click.command(cls=Command)
@@ -89,6 +97,7 @@ def _run(
     every: bool = False,
     method: str = "add",
     literal_count: int = 0,
+    tokenizer: Callable[[bytes], bytes] | None = None,
 ) -> int:
     signed = [Term(to_bytes(word), 1) for word in positive]
     signed += [Term(to_bytes(word), -1) for word in negative]
@@ -105,7 +114,7 @@ def _run(
     ranked = open_vectors(other, None, known_only) if other else vectors
     check_same_size(vectors, ranked)
     lookup = Lookup(
-        Searcher(ranked, listed_rows(ranked, among, listed) if among else None), vectors
+        Searcher(ranked, listed_rows(ranked, among, listed) if among else None), vectors, tokenizer
     )
     split_at = max(len(words) - literal_count, 0)
     typed = [part for word in words[:split_at] for part in lookup.split(to_bytes(word))]
@@ -132,7 +141,7 @@ def _run(
     if every:
         return lister.answer_all()
     parse = analogy_terms if command == "analogy" and not signed else sum_terms
-    parse = literal_terms if each else parse
+    parse = literal_terms if each or tokenizer else parse
     if not from_arguments:
         return answer_queries(lookup, partial(lister.answer_lines, parse), command)
     extra = [b"%b %b" % (b"+" if sign > 0 else b"-", word) for word, sign in signed]

@@ -3,80 +3,93 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, islice
 from operator import itemgetter
+from typing import Any, NamedTuple
 
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.limits import MAX_UNBROKEN_BYTES
-from word2vec_cli.core.words import to_text
-from word2vec_cli.corpus.records.columns import BATCH_RECORDS, Columns, no_such_field
+from word2vec_cli.corpus.records.columns import Columns, no_such_field
 from word2vec_cli.files.content import Content, as_stream
 
 TITLE_LINES = 3  # that may stand above the heading
-BATCH_BYTES = 1 << 20
+BATCH_BYTES = 1 << 18
+Quoting = dict[str, Any]
+DOUBLED: Quoting = {}
+BACKSLASHED: Quoting = {"escapechar": "\\", "doublequote": False}  # as Spark writes
+UNQUOTED: Quoting = {"quoting": csv.QUOTE_NONE}  # a quote is just part of the text
 _LINE_END = re.compile(r"\r\n|\r|\n")
-_QUOTED_CELL = re.compile(r'(?<![^\t\r\n])"(?:[^"]|"")*+(?:"(?![^\t\r\n])|\Z)')
 
 
-def _heading(name: str, head: str, fields: Sequence[str]) -> tuple[int, str, list[str]]:
-    """The lines above it, its delimiter and its names."""
-    readings = [
-        (
-            above,
-            mark,
-            [
-                cell.strip()
-                for cell in next(csv.reader([line], delimiter=mark, skipinitialspace=True), [])
-            ],
+class Heading(NamedTuple):
+    names: list[str]
+    delimiter: str
+    end: int  # in lines
+
+    def rows(self, lines: Iterable[str], quoting: Quoting) -> Any:
+        return csv.reader(
+            lines, delimiter=self.delimiter, skipinitialspace=True, strict=True, **quoting
         )
-        for above, line in enumerate(_LINE_END.split(head, TITLE_LINES + 1)[: TITLE_LINES + 1])
-        for mark in "\t,;|"
-    ]
-    above, mark, names = max(
-        readings,
-        key=lambda each: (
-            len(set(fields) & set(each[2])),
-            sum(map(bool, each[2])) > 1,
-            -each[0],
-            len(each[2]),
-        ),
-    )
+
+
+def _heading(name: str, lines: list[str], fields: Sequence[str]) -> Heading:
+    readings = []
+    for above in range(TITLE_LINES + 1):
+        for mark in ",\t;|":
+            reader = csv.reader(lines[above:], delimiter=mark, skipinitialspace=True)
+            names = [cell.strip() for cell in next(reader, [])]
+            merit = len(set(fields) & set(names)), sum(map(bool, names)) > 1, -above, len(names)
+            readings.append((merit, Heading(names, mark, above + reader.line_num)))
+    heading = max(readings, key=itemgetter(0))[1]
     for field in fields:
-        if field not in names:
-            raise no_such_field(name, field, [each[:40] for each in names])
-        if names.count(field) > 1:
+        if field not in heading.names:
+            raise no_such_field(name, field, [each[:40] for each in heading.names])
+        if heading.names.count(field) > 1:
             raise UserError(f"{name} has several columns named '{field}'; rename all but one")
-    return above, mark if len(names) > 1 else ",", names
+    return heading
+
+
+def _quoting(heading: Heading, lines: list[str]) -> Quoting:
+    """The way of quoting under which the most of these lines make sound rows."""
+
+    def merit(quoting: Quoting) -> tuple[int, int]:
+        reader, sound_lines, rows = heading.rows(lines, quoting), 0, 0
+        with suppress(csv.Error):
+            for row in reader:
+                if row and len(row) != len(heading.names):
+                    break
+                sound_lines, rows = reader.line_num, rows + 1
+        return sound_lines, rows
+
+    ways = [DOUBLED, *[UNQUOTED] * (heading.delimiter == "\t")]
+    return max(ways + [BACKSLASHED] * ('\\"' in "".join(lines)), key=merit)
 
 
 def read_columns(content: Content, fields: Sequence[str]) -> Iterator[Columns]:
     csv.field_size_limit(MAX_UNBROKEN_BYTES)
-    name, head = content.name, to_text(content.head)
-    above, mark, names = _heading(name, head, fields)
-    # Some TSV is quoted as CSV is. In the rest, a quote is just part of the text.
-    is_plain = mark == "\t" and '"' in _QUOTED_CELL.sub("", head)
     text = io.TextIOWrapper(as_stream(content.blocks()), "utf-8", "surrogateescape", newline="")
-    reader = csv.reader(
-        islice(text, above + 1, None),
-        delimiter=mark,
-        quoting=csv.QUOTE_NONE if is_plain else csv.QUOTE_MINIMAL,
-        skipinitialspace=True,
-        strict=True,
-    )
-    getters = [itemgetter(names.index(field)) for field in fields]
-    batch = min(BATCH_BYTES * (head.count("\n") + 1) // len(head), BATCH_RECORDS)
-    while True:
-        first_line, rows, failure = above + 2 + reader.line_num, list[list[str]](), ""
+    lines = text.readlines(BATCH_BYTES)
+    heading = _heading(content.name, lines, fields)
+    getters = [itemgetter(heading.names.index(field)) for field in fields]
+    lines, done = lines[heading.end :] or text.readlines(BATCH_BYTES), heading.end
+    quoting = None  # until the first quote, every way gives the same
+    while lines:
+        if quoting is None and '"' in "".join(lines):
+            lines += text.readlines(BATCH_BYTES)
+            quoting = _quoting(heading, lines)
+        # Rows of several lines make it read on into the text.
+        reader = heading.rows(chain(lines, text), quoting or DOUBLED)
+        rows, failure = list[list[str]](), ""
         try:
-            rows.extend(islice(reader, batch))
+            rows.extend(islice(reader, len(lines)))
         except csv.Error as error:
             failure = f"malformed CSV ({error})"
-        if failure or set(map(len, rows)) - {len(names)}:
-            rows = _checked(name, rows, len(names), first_line, failure)
-        elif not rows:
-            return
+        if failure or set(map(len, rows)) != {len(heading.names)}:
+            rows = _checked(content.name, rows, len(heading.names), done + 1, failure)
         yield [list(map(getter, rows)) for getter in getters]
+        lines, done = text.readlines(BATCH_BYTES), done + reader.line_num
 
 
 def _checked(

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from word2vec_cli.core.errors import UserError, warn
 from word2vec_cli.corpus.records.columns import Columns, Words, as_word, as_words, encoded, filled
@@ -14,33 +14,37 @@ if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
 MAX_EVENT_BYTES = 2 << 20
-_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p")
-_NAMED_MONTHS = [
-    "%d/%b/%Y:%H:%M:%S %z",
-    "%a %b %d %H:%M:%S %z %Y",
-    "%a, %d %b %Y %H:%M:%S %z",
-    *(
-        day + clock
-        for day in ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%B %d, %Y")
-        for clock in _CLOCKS
-    ),
-]
+_CLOCKS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p"]
+_STAMPS = ["%d/%b/%Y:%H:%M:%S %z", "%a %b %d %H:%M:%S %z %Y", "%a, %d %b %Y %H:%M:%S %z"]
 
 
-def _times(*days: str) -> str:
-    layouts = [day + year + clock for year in ("%y", "%Y") for day in days for clock in _CLOCKS]
+def _dates(*days: str) -> str:
+    """A year of two digits is tried first, or it would be taken for one of the first century."""
+    clocks = ["", *(gap + clock for gap in (" ", ", ") for clock in _CLOCKS)]
+    layouts = [
+        day.replace("%Y", year) + clock for year in ("%y", "%Y") for day in days for clock in clocks
+    ]
     return f"try_strptime(time, {layouts})"
 
 
+def _numbers(shape: str, plain: str) -> str:
+    return f"CASE WHEN regexp_full_match(time, '{shape}') THEN try_cast({plain} AS DOUBLE) END"
+
+
 # Ways to read the column that orders events. The first that reads all of it is used.
-_MONTH_FIRST, _DAY_FIRST = _times("%m/%d/", "%m-%d-"), _times("%d/%m/", "%d-%m-", "%d.%m.")
+_MONTH_FIRST = _dates("%m/%d/%Y", "%m-%d-%Y")
+_DAY_FIRST = _dates("%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y")
 _READINGS = [
-    "try_cast(replace(time, ',', '.') AS DOUBLE)",
+    "try_cast(time AS DOUBLE)",
+    _numbers(r"-?\d{1,3}(,\d{3})*(\.\d+)?", "replace(time, ',', '')"),
+    _numbers(r"-?\d+(,\d+)?", "replace(time, ',', '.')"),
     _MONTH_FIRST,
     _DAY_FIRST,
     "try_cast(time AS TIMESTAMPTZ)",
-    f"try_strptime(time, {_NAMED_MONTHS})",
-    "try_cast(time AS TIME)",
+    _dates("%Y-%m-%d", "%Y/%m/%d", "%d %b %Y", "%d-%b-%Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
+    f"try_strptime(time, {_STAMPS})",
+    f"try_strptime(time, {_CLOCKS})",
+    "try_cast(time AS INTERVAL)",
 ]
 
 
@@ -69,7 +73,7 @@ def _ordering(connection: "DuckDBPyConnection", field: str) -> str:
     connection.execute("SET TimeZone = 'UTC'")
     connection.execute("CREATE TABLE times AS SELECT DISTINCT time FROM log WHERE time IS NOT NULL")
 
-    def first(query: str) -> object:
+    def first(query: str) -> Any:
         return (connection.execute(query).fetchone() or [None])[0]
 
     def unread(reading: str) -> object:
@@ -83,10 +87,11 @@ def _ordering(connection: "DuckDBPyConnection", field: str) -> str:
                 f"dates in '{field}' such as {example} could have the day or the month first, and "
                 "their order differs; write them as 2010-12-31"
             )
-    for each in () if reading else _READINGS:
-        if first(f"SELECT 2 * count({each}) > count(*) FROM (FROM times LIMIT 1000)"):
-            warn(f"'{field}' is ordered as text, since '{unread(each)}' is unlike its other values")
-            break
+    if not reading and first("SELECT time FROM times WHERE regexp_matches(time, '\\d') LIMIT 1"):
+        best = max(
+            _READINGS, key=lambda each: first(f"SELECT count({each}) FROM (FROM times LIMIT 999)")
+        )
+        warn(f"'{field}' is ordered as text, since '{unread(best)}' fits no form of number or time")
     # Nanoseconds have more digits than a double.
     return f"{reading}, try_cast(time AS HUGEINT)" if reading == _READINGS[0] else reading or "time"
 

@@ -1,6 +1,7 @@
 """Fields of JSON lines. Numbers keep their spelling."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 from typing import Any
@@ -55,6 +56,12 @@ class _Decoder:
         self._keys = [*dict.fromkeys([*fields, *(field.partition(".")[0] for field in fields)])]
         names = {f"key{number}": key for number, key in enumerate(self._keys)}
         self._fields, self._getters = fields, {key: attrgetter(name) for name, key in names.items()}
+        if odd := next(
+            (key for key in self._keys if re.search(r'["\\\0-\x1f\udc80-\udcff]', key)), None
+        ):
+            raise UserError(
+                f"the name of a JSON field cannot hold a quote or backslash, as {odd} does"
+            )
         self._record = msgspec.defstruct(
             "Record", [(name, Any, None) for name in names], rename=names, gc=False
         )

@@ -1,13 +1,15 @@
 """Fields of a Parquet table."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
+from urllib.parse import unquote
 
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.words import to_text
 from word2vec_cli.corpus.records.columns import BATCH_RECORDS, Columns, as_text, no_such_field
-from word2vec_cli.corpus.records.database import database
+from word2vec_cli.corpus.records.database import database, literal
 from word2vec_cli.files.content import Content
 from word2vec_cli.files.scratch import ScratchFile
 
@@ -22,6 +24,8 @@ def _leaves(
             yield from _leaves(kind.children, f"{name}{column}.", f"{path}.")
         elif kind.id == "list" and kind.children[0][1].id not in ("struct", "map", "list"):
             yield name + column, f"{path}::VARCHAR[]"
+        elif kind.id in ("float", "double"):
+            yield name + column, f"nullif({path}, 'NaN')::VARCHAR"
         elif kind.id not in ("list", "map"):
             yield name + column, path if kind.id == "blob" else f"{path}::VARCHAR"
 
@@ -40,6 +44,9 @@ def _opened(content: Content) -> Iterator[tuple[Callable[[str], Any], dict[str, 
         table = f"read_parquet('/dev/fd/{file.fileno()}')"
         columns = connection.sql(f"FROM {table}")
         leaves = dict(_leaves([*zip(columns.columns, columns.types, strict=True)]))
+        for key, value in re.findall(r"([^/=]+)=([^/]*)/", content.name):  # a partition's folder
+            is_null = value == "__HIVE_DEFAULT_PARTITION__"
+            leaves.setdefault(key, "NULL" if is_null else literal(unquote(value)))
         yield lambda chosen: connection.execute(f"SELECT {chosen} FROM {table}"), leaves
 
 

@@ -9,6 +9,7 @@ from word2vec_cli.corpus.records.columns import Columns, encoded, filled
 from word2vec_cli.files.kinds import check_is_text, is_parquet
 from word2vec_cli.files.streams import contents
 
+_SPARK_MARKER = r"/_(SUCCESS|committed_|started_|(common_)?metadata)[^/]*$"
 _READERS = {"jsonl": "jsonl", "csv": "delimited", "parquet": "parquet"}
 
 
@@ -20,7 +21,7 @@ def _format_of(head: bytes) -> str:
 
 def read_columns(paths: Sequence[str], format: str, fields: Sequence[str]) -> Iterator[Columns]:
     for content in (content for path in paths for content in contents(path)):
-        if not content.head.strip():  # such as the _SUCCESS that Spark leaves
+        if not content.head.strip() or re.search(_SPARK_MARKER, content.name):
             continue
         found = _format_of(content.head) if format == "auto" else format
         if found != "parquet":

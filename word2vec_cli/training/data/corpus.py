@@ -68,7 +68,10 @@ def read_corpus(
         _check_words(vocabulary, selection, least=2 if keep_ids else 1)
         ids = encoder.ids(vocabulary.words) if keep_ids else np.empty(0, np.uint32)
     if settings.hold_out and not any(held.asked):
-        raise UserError(f"no line has {settings.hold_out + 2:,} words, so -hold-out takes nothing")
+        raise UserError(
+            f"-hold-out {settings.hold_out} takes nothing, since no line has two words more than "
+            "that; an event log needs -group-by"
+        )
     return Corpus(vocabulary, ids, held.asked)
 
 
@@ -111,7 +114,7 @@ def measure_lines(corpus: Corpus, cbow: bool, cluster: Cluster) -> Lines:
     if lines.longest < 2:
         raise UserError(
             f"none of the {counts[0]:,} lines has two words of the vocabulary, so no "
-            "word has any context; put a sentence on each line, or lower -min-count"
+            "word has any context; put a sentence on each line, add -group-by, or lower -min-count"
         )
     return lines
 

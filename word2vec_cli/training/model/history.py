@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from word2vec_cli.training.model.weights import by_blocks
 from word2vec_cli.training.settings import Settings
 
 # Every value of a word that only ever stood alone. Most real text has a few, and zeros would turn
@@ -76,7 +77,9 @@ def final_vectors(
     """The word vectors to write. They are made in place, so training cannot go on after."""
     words = len(history.counts)
     inputs, outputs = values[:words], values[words : 2 * words]
-    untrained = np.flatnonzero(~inputs[1:].any(axis=1)) + 1
+    untrained = (
+        np.flatnonzero(~np.concatenate(by_blocks(lambda rows: rows.any(axis=1), inputs[1:]))) + 1
+    )
     vectors = outputs if settings.vectors == "output" else inputs
     if settings.vectors == "sum":
         vectors += outputs

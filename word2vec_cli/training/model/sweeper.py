@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from word2vec_cli.core._kernels import ROW_ALIGNMENT
 from word2vec_cli.core._ngrams import buckets_of_words
 from word2vec_cli.core._table import WordTable
-from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.core.words import NgramScheme
 from word2vec_cli.training.model._sweep import fill_gains, keep_standing, sweep_slice
 from word2vec_cli.training.model.history import History
@@ -77,7 +77,7 @@ class Sweeper:
         """Moves the n-grams until their means are near the `chosen` words' vectors."""
         weights = aligned_rows(len(vectors), len(self.state.sums) * ROW_ALIGNMENT)
         weights[:, : vectors.shape[1]] = vectors
-        with Threads(io_threads()) as threads:
+        with Threads(usable_cpus()) as threads:
             for push in FITTING_PUSHES:
                 self.state.anchors[:] = self.state.seen[:] = 0  # so the step is vector - mean
                 self.sweep(weights, threads, push * chosen, resist=1)
@@ -89,5 +89,5 @@ class Sweeper:
         self.state.freedom[:] = np.where(old > 0, new * (not frozen) / (old + new + 1), new > 0)
         self._set_gains()
         self.state.seen[:] = 0
-        with Threads(io_threads()) as threads:
+        with Threads(usable_cpus()) as threads:
             self.sweep(weights, threads, follow=history.old_counts == 0)

@@ -1,13 +1,14 @@
 """The weights: input vectors, output vectors and tree nodes, as rows of one matrix."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from word2vec_cli.core._kernels import ROW_ALIGNMENT
-from word2vec_cli.core.machine import Threads, io_threads
+from word2vec_cli.core.machine import Result, Threads, usable_cpus
 from word2vec_cli.training.settings import Settings
 
 BLOCK_ROWS = 4096
@@ -18,6 +19,15 @@ def aligned_rows(count: int, stride: int) -> NDArray[np.float32]:
     floats = np.zeros(count * stride + ROW_ALIGNMENT, np.float32)
     skip = -(floats.ctypes.data // 4) % ROW_ALIGNMENT
     return floats[skip : skip + count * stride].reshape(count, stride)
+
+
+def by_blocks(
+    work: Callable[[NDArray[np.float32]], Result], matrix: NDArray[np.float32]
+) -> list[Result]:
+    """On all cores."""
+    rows = 4 * BLOCK_ROWS
+    with Threads(usable_cpus()) as threads:
+        return threads.map(work, (matrix[at : at + rows] for at in range(0, len(matrix), rows)))
 
 
 @dataclass(frozen=True)
@@ -70,7 +80,7 @@ class Model:
             uniform = np.random.default_rng([seed, first]).random(block.shape, np.float32)
             block[:] = (uniform - 0.5) * width
 
-        with Threads(io_threads()) as threads:
+        with Threads(usable_cpus()) as threads:
             threads.map(fill, range(0, len(predicted), BLOCK_ROWS))
         # The line end is never trained. Other tools expect its vector to have a direction.
         self.inputs[0] = predicted[0]

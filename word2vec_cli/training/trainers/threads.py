@@ -24,7 +24,7 @@ class ThreadTrainer(Trainer):
         sharing = Sharing.of(data, schedule, count_all)
         self.schedule, self.length = schedule, schedule.chunks
         self.round_length = schedule.turn_chunks * schedule.late_turns * schedule.workers
-        self.threads = Threads(min(schedule.workers, usable_cpus()))
+        self.threads = Threads(usable_cpus(schedule.workers))
         merge_parts = self.threads.count if data.settings.deterministic else 1
         self.workers = [
             Worker(data, schedule, Rows(model, sharing, merge_parts), batching)
