@@ -3,7 +3,7 @@
 #include "kernels.h"
 #include "simd.h"
 
-enum { STRIP = 8 }; /* the largest `count` */
+enum { STRIP = LANES == 16 ? 10 : 8 }; /* the largest `count` */
 
 /*     mean = the average of the inputs
  *     partial[j], summed over its lanes, gains mean . output j */

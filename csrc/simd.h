@@ -38,6 +38,8 @@ typedef uint32_t uvec __attribute__((vector_size(4 * LANES)));
         CONSTANT_CASE(6, most, __VA_ARGS__)                                                        \
         CONSTANT_CASE(7, most, __VA_ARGS__)                                                        \
         CONSTANT_CASE(8, most, __VA_ARGS__)                                                        \
+        CONSTANT_CASE(9, most, __VA_ARGS__)                                                        \
+        CONSTANT_CASE(10, most, __VA_ARGS__)                                                       \
     }
 
 /* f(0), f(1), ..., f(LANES - 1) */

@@ -6,7 +6,7 @@
 
 enum {
     /* Long rows go a block at a time, so that a batch's rows stay in the nearest cache. */
-    BLOCK = 256 / LANES,
+    BLOCK = 320 / LANES,
     PREFETCH_BATCHES = 3, /* how far ahead cold rows are asked for */
 };
 

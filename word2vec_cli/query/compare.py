@@ -93,7 +93,7 @@ class Comparison:
         return nearest
 
     def _estrangement(self, nearest: list[Rows], places: Rows) -> Matrix:
-        """How much nearer a word is to its neighbours of each side on that side than on the other."""
+        """How much nearer a word is to each side's neighbours on that side than on the other."""
         total = np.zeros(len(places), np.float32)
         for side, searcher in enumerate(self.searchers):
             listed = np.column_stack([places, nearest[side][places], nearest[1 - side][places]])
