@@ -1,3 +1,3 @@
 """A fast drop-in for the original word2vec tools."""
 
-__version__ = "0.3.1"
+__version__ = "0.4.0"

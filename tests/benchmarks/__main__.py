@@ -8,7 +8,14 @@ from benchmarks.harness import Inputs
 SUITES = {
     suite.__name__: suite
     for suite in (
-        *(quality.quality, training.modes, training.presets, training.demo, training.sweep),
+        *(
+            quality.quality,
+            training.modes,
+            training.long_rows,
+            training.presets,
+            training.demo,
+            training.sweep,
+        ),
         *(training.peak, queries.queries, text.text, text.shapes, text.large),
         *(subwords.subwords, subwords.models, jobs.jobs, jobs.records),
         *(scaling.threads, scaling.apart, scaling.workers, scaling.crowds, scaling.serial),

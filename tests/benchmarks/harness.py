@@ -19,6 +19,7 @@ ROOT = Path(__file__).parents[2]
 OURS = Path(sys.executable).parent / "word2vec"
 PEERS = ROOT / ".peers/bin"
 GENSIM = [PEERS / "python", Path(__file__).with_name("gensim_peer.py")]
+SCRIPT = [PEERS / "python", Path(__file__).with_name("jobs_peer.py")]
 THREADS = 2
 # Settings that would hold a peer's BLAS to older kernels.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if "OPENBLAS" not in name}

@@ -5,12 +5,10 @@ import lzma
 import shutil
 from functools import partial
 from itertools import cycle, islice
-from pathlib import Path
 
-from benchmarks.harness import OURS, PEERS, alternate, heading, measure, ratio, row
+from benchmarks.harness import OURS, SCRIPT, alternate, heading, measure, ratio, row
 from benchmarks.queries import random_vectors
 
-SCRIPT = [PEERS / "python", Path(__file__).with_name("jobs_peer.py")]
 ROWS, LINES = 20_000, 100_000
 
 

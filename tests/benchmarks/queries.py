@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.harness import GENSIM, OURS, PEERS, alternate, heading, measure, ratio, row
+from benchmarks.harness import GENSIM, OURS, PEERS, SCRIPT, alternate, heading, measure, ratio, row
 from benchmarks.training import train
 
 
@@ -46,6 +46,16 @@ def queries(inputs):
         subprocess.run(["sync"], check=True)
         against_distance(f"One query, binary, {millions}M x 300", large, ["w7"], 3)
         large.unlink()
+    table = random_vectors(inputs.scratch / "table.bin", 73_000, 200)
+    measure([OURS, "convert", table, other, "--to", "npy"])
+    ours = partial(measure, [OURS, "distance", table, "--all", "--top", 10])
+    _compare(
+        "`distance --all`, 73,000 x 200",
+        "faiss",
+        ours,
+        partial(measure, [*SCRIPT, "faiss", other]),
+        1,
+    )
     ours, gensim = (
         partial(measure, [*each, "distance", text, words[0]]) for each in ([OURS], GENSIM)
     )

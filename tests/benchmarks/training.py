@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 from collections import namedtuple
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -91,18 +92,26 @@ def _comparison_heading(inputs, title):
     heading(title, "Mode", *columns)
 
 
+def _each_instruction_set(inputs, runs, flags=""):
+    heading("Other kernels, against gensim", "Kernels", *MODES)
+    for isa in supported_isas()[1:-1] or supported_isas()[1:]:
+        timed = partial(train, inputs, [OURS], env={"WORD2VEC_ISA": isa})
+        row(isa, *(ratio(runs[name][1], timed(f"{MODES[name]} {flags} -iter 5")) for name in MODES))
+
+
 def modes(inputs):
     _comparison_heading(inputs, "The four modes")
     runs = {name: _compare(inputs, name, flags) for name, flags in MODES.items()}
-    heading(
-        "Each instruction set", "Kernels", "Mode", "Seconds", "Cores apart, ns", "Against gensim"
-    )
-    for isa in supported_isas()[1:]:
-        for name in ("CBOW", "Skip-gram"):
-            run = train(inputs, [OURS], MODES[name], env={"WORD2VEC_ISA": isa})
-            row(isa, name, run.seconds, run.core_ns, ratio(runs[name][1], run))
+    _each_instruction_set(inputs, runs)
     POINTS.update({f"gensim {name}": runs[name][1] for name in ("CBOW", "Skip-gram")})
     POINTS.update({f"word2vec-cli {name}": runs[name][0] for name in ("CBOW", "Skip-gram")})
+
+
+def long_rows(inputs):
+    _comparison_heading(inputs, "The four modes at size 300, on the first 25 MB")
+    prefix = replace(inputs, corpus=inputs.prefix(25))
+    runs = {name: _compare(prefix, name, f"{flags} -size 300") for name, flags in MODES.items()}
+    _each_instruction_set(prefix, runs, "-size 300")
 
 
 def demo(inputs):

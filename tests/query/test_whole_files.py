@@ -149,7 +149,9 @@ def test_align_is_procrustes(vectors, dictionary):
     saved("target", binary_file(names[:99:-1], target[:99:-1]))
     pairs = [
         "--pairs",
-        saved("pairs", b"".join(map(b"%b,%b\r\n".__mod__, zip(WORDS, names, strict=True)))),
+        saved(
+            "pairs", b"".join(map(b'"%b"\t"%b"\tnote\r\n'.__mod__, zip(WORDS, names, strict=True)))
+        ),
     ]
     fit = json.loads(
         run("align", vectors, "target", "out", *pairs * dictionary, "--format", "json").stdout

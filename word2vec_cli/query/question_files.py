@@ -124,12 +124,9 @@ def read_dictionary(path: str) -> list[tuple[bytes, bytes]]:
     """A word and its counterpart on each line. A heading is a pair like any other."""
     pairs = []
     for number, line in numbered_lines(path):
-        row = (
-            fields(line)
-            if len(fields(line)) == 2 and not re.search(rb"[,;] ", line)
-            else _row(line, 2)
-        )
-        if len(row) == 2 or (len(row) == 3 and _is_score(row[2])):
+        is_plain = len(fields(line)) == 2 and not re.search(rb'[,;] |^".*"$', line)
+        row = fields(line) if is_plain else _row(line, 2)
+        if len(row) == 2 or (len(row) > 2 and (row != fields(line) or b"\t" in line)):
             pairs.append((row[0], row[1]))
         elif not line.startswith(b"#"):
             raise UserError(

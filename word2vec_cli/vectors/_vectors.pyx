@@ -10,6 +10,19 @@ from word2vec_cli.core._table cimport W2V_SPAN_BATCH, grow
 from itertools import islice
 
 
+cdef share_words(Vectors vectors, WordTable words, int64_t offset, int64_t stride):
+    """They are distinct and hashed already."""
+    cdef Py_ssize_t row
+    vectors.words, vectors.count = words, words.size
+    grow(&vectors.offset_buffer, 0, 8 * vectors.count)
+    grow(&vectors.id_buffer, 0, 4 * vectors.count)
+    grow(&vectors.first_row_buffer, 0, 8 * vectors.count)
+    for row in range(vectors.count):
+        (<int64_t*>vectors.offset_buffer.data)[row] = offset + row * stride
+        (<uint32_t*>vectors.id_buffer.data)[row] = row
+        (<int64_t*>vectors.first_row_buffer.data)[row] = row
+
+
 cdef class Vectors:
     def __init__(self, str name, str format, int size):
         self.name, self.format, self.size = name, format, size
@@ -68,6 +81,8 @@ cdef class Vectors:
         cdef int64_t offsets[W2V_SPAN_BATCH]
         cdef bytes word
         cdef size_t count
+        if isinstance(words, WordTable) and not self.count:
+            return share_words(self, words, offset, stride)
         words = iter(words)
         while batch := list(islice(words, W2V_SPAN_BATCH)):
             for count, word in enumerate(batch):

@@ -167,3 +167,16 @@ def test_a_run_that_the_old_tokenizer_read_says_why_it_cannot_resume():
     text = VERSION_1_TEXT + "İ\n".encode()
     assert "tokenizer" in refusal("-train", "-", *flags(resume=path, output="v"), stdin=text)
     assert run("-train", "-", *flags(init=path, output="-"), stdin=text).stdout.startswith(b"5 ")
+
+
+def test_a_version_3_checkpoint_gives_the_vectors_and_the_model_of_its_run():
+    path = VERSION_1.with_name("version3.checkpoint")
+    given = flags(resume=path, output="v", save_model="model")
+    run("-train", "-", *given, stdin=b"walk walks talk talks walk talk\n")
+    for made, kind in (("v", ".vectors"), ("model", ".fasttext")):
+        asked = ["walks", "talk", *["stalk"] * (made == "model")]
+        ours, stored = (
+            np.loadtxt(run("vector", each, *asked).stdout.splitlines(), usecols=(1, 2, 3))
+            for each in (made, path.with_suffix(kind))
+        )
+        assert stored.all() and np.allclose(ours, stored, atol=1e-5)

@@ -16,7 +16,7 @@ _READERS = {"jsonl": "jsonl", "csv": "delimited", "parquet": "parquet"}
 def _format_of(head: bytes) -> str:
     if is_parquet(head):
         return "parquet"
-    return "jsonl" if re.match(rb'\s*(\{|\[\s*[{"])', head) else "csv"
+    return "jsonl" if re.match(rb'(\s*(#|//|```).*\n)*\s*(\{|\[\s*[{"])', head) else "csv"
 
 
 def read_columns(paths: Sequence[str], format: str, fields: Sequence[str]) -> Iterator[Columns]:
