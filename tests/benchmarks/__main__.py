@@ -17,7 +17,7 @@ SUITES = {
             training.sweep,
         ),
         *(training.peak, queries.queries, text.text, text.shapes, text.large),
-        *(subwords.subwords, subwords.models, jobs.jobs, jobs.records),
+        *(subwords.subwords, subwords.inflected, subwords.models, jobs.jobs, jobs.records),
         *(scaling.threads, scaling.apart, scaling.workers, scaling.crowds, scaling.serial),
     )
 }

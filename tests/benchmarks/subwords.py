@@ -76,11 +76,15 @@ def subwords(inputs):
     heading("Skip-gram with subwords", "Text", "Program", "Seconds", "Speed", "Peak MB", scores)
     wiki, form = read_corpus(inputs, "wiki100.txt"), "{:.1f} / {:.1f}" + " / {:.3f}" * 4
     english = partial(Judge, inputs, score=partial(english_scores, inputs), form=form)
+    _against_fasttext(inputs, english(wiki), "Wiki 100 MB", "skipgram", 100)
+    _against_fasttext(inputs, english(wiki[:10_000_000]), "Wiki 10 MB, size 300", "skipgram", 300)
+
+
+def inflected(inputs):
+    heading("The same on German", "Text", "Program", "Seconds", "Speed", "Peak MB", "Analogies")
     german = Judge(
         inputs, read_corpus(inputs, "de-novels.txt"), partial(_german_scores, inputs), "{:.1f}"
     )
-    _against_fasttext(inputs, english(wiki), "Wiki 100 MB", "skipgram", 100)
-    _against_fasttext(inputs, english(wiki[:10_000_000]), "Wiki 10 MB, size 300", "skipgram", 300)
     _against_fasttext(inputs, german, "German novels", "skipgram", 100)
 
 

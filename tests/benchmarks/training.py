@@ -120,14 +120,6 @@ def demo(inputs):
     POINTS.update({"word2vec-cli demo settings": ours, "gensim demo settings": gensim})
 
 
-def _fasttext(inputs):
-    flags = f"-maxn 0 -t 1e-3 -thread {THREADS} -verbose 0".split()
-    output = inputs.scratch / "fasttext"
-    run = measure(["fasttext", "cbow", "-input", inputs.corpus, "-output", output, *flags])
-    run.quality = quality(inputs, output.with_suffix(".vec"))
-    return run
-
-
 def presets(inputs):
     heading("Presets and the other peers", "Program", "Seconds", "Peak MB", quality_heading(inputs))
 
@@ -141,8 +133,6 @@ def presets(inputs):
         ("word2vec-cli -preset best", [OURS], "-preset best"),
     ):
         POINTS[name] = report(name, scored(inputs, program, flags))
-    if shutil.which("fasttext"):
-        POINTS["fastText CBOW"] = report("fastText CBOW", _fasttext(inputs))
 
 
 def _zipf_corpus(path, words, tokens):

@@ -13,6 +13,9 @@ import numpy as np
 import pytest
 from support import DEMO, flags, refusal, run, saved, train
 
+from word2vec_cli.corpus.records import database
+from word2vec_cli.corpus.source import Source
+
 SENTENCES = DEMO.read_text().splitlines()[:3000]
 
 
@@ -134,6 +137,15 @@ def test_a_log_is_grouped_as_python_would():
     assert grouped(table([("user", "item", "at"), *events]), order_by="at") == expected
     records = jsonl({"user": user, "item": item} for user, item, _ in events)
     assert grouped(records) == [" ".join(str(item) for _, item in line) for line in lines.values()]
+
+
+def test_a_log_that_is_larger_than_its_share_of_memory_spills(monkeypatch):
+    monkeypatch.setattr(database, "usable_memory", lambda: 4 * 100_000_000)
+    users, count = 1000, 1_200_000  # 130 MB
+    log = b"".join(b"%d,%0100d\n" % (n % users, n) for n in range(count))
+    source = Source([saved("in", b"user,item\n" + log)], field=["item"], group_by="user")
+    lines = b"".join(source.blocks()).splitlines()
+    assert len(lines) == users and list(map(int, lines[7].split())) == [*range(7, count, users)]
 
 
 def test_ids_stay_as_they_are():

@@ -209,6 +209,8 @@ def test_classes_words_and_normalize():
     assert run("classes", "v", 9).stdout == train(classes=9)
     vectors = parse_binary(Path("v").read_bytes())
     assert run("words", "v").stdout.splitlines() == list(vectors)
+    run("convert", "v", "v.txt.gz")
+    assert rows("info", "v.txt.gz")[0] == [b"format", b"text"]
     units = parse_binary(run("convert", "v", "-", "--normalize").stdout)
     assert np.allclose(list(units.values()), unit(list(vectors.values())), atol=1e-6)
 

@@ -2,7 +2,7 @@
 
 import struct
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,17 +47,22 @@ class Embedder:
         text = b"\n".join([*documents.lines, b""])
         return documents, means[:-1], average_lines(self._vectors, text, self._weights, means)
 
-    def _averages(self, batches: Iterable[Documents]) -> Iterator[Embedded]:
+    def _averages(
+        self, batches: Iterable[Documents], counted: Callable[[int], object]
+    ) -> Iterator[Embedded]:
         with Threads(usable_cpus()) as threads:
             for documents, means, (words, unknown, empty) in threads.stream(self._average, batches):
                 first = self.seen["lines"] + 1
                 self.seen.update(lines=len(means), words=words, unknown=unknown, empty=empty)
+                counted(len(means))
                 ids = documents.ids or [b"%d" % line for line in range(first, first + len(means))]
                 yield Embedded(ids, means)
 
-    def embed(self, batches: Iterable[Documents], all_first: bool) -> Iterator[Embedded]:
+    def embed(
+        self, batches: Iterable[Documents], counted: Callable[[int], object], all_first: bool
+    ) -> Iterator[Embedded]:
         """With `all_first`, `seen` is complete when this returns. The vectors wait on the disk."""
-        size, parts = self._vectors.size, self._averages(batches)
+        size, parts = self._vectors.size, self._averages(batches, counted)
         if self._weights is None and not all_first:
             return parts
         scratch, products = (

@@ -11,11 +11,14 @@ from word2vec_cli.vectors.contract import Format
 from word2vec_cli.vectors.formats import FORMATS
 from word2vec_cli.vectors.word_list import word_list_path
 
+_BY_EXTENSION = {"txt": "text", "vec": "text", "bin": "binary", "npy": "npy"}
 
-def format_like(vectors: Vectors, name: str | None) -> Format:
-    """The named one, or else the vectors' own if we write that, or else binary."""
-    own = FORMATS.get(name or vectors.format)
-    return own if own and own.write else FORMATS["binary"]
+
+def format_for(path: str, asked: str | None, like: Vectors | None = None) -> Format:
+    """The one that was asked for, or that the name suggests, or the input's, or else binary."""
+    extension = path.removesuffix(f".{compression_of(path)}").rpartition(".")[2]
+    names = asked or "", _BY_EXTENSION.get(extension, ""), like.format if like else "", "binary"
+    return next(FORMATS[name] for name in names if name in FORMATS and FORMATS[name].write)
 
 
 def output_paths(path: str, format: Format) -> list[str]:

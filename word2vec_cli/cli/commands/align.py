@@ -16,7 +16,7 @@ from word2vec_cli.query.lookup import Lookup
 from word2vec_cli.query.question_files import read_dictionary
 from word2vec_cli.vectors.read import open_vectors
 from word2vec_cli.vectors.word_list import files_of
-from word2vec_cli.vectors.write import format_like, output_paths
+from word2vec_cli.vectors.write import format_for, output_paths
 
 if TYPE_CHECKING:
     from word2vec_cli.query.compare import Change
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 @click.argument("target", type=FILE)
 @click.argument("output", metavar="OUT", type=FILE)
 @click.option("--pairs", type=FILE, help="A dictionary: a word of SOURCE and one of TARGET a line.")
-@options.to_option("[as SOURCE]")
+@options.to_option("[by OUT's name, or as SOURCE]")
 @options.reading_options
 @options.format_option()
 def align(
@@ -56,7 +56,7 @@ def align(
     check_outputs([output, *reported], inputs)
     dictionary = read_dictionary(pairs) if pairs else None
     moved, fixed = (open_vectors(path, limit, known_only) for path in (source, target))
-    format, own_rows = format_like(moved, to), range(len(moved))
+    format, own_rows = format_for(output, to, moved), range(len(moved))
     check_outputs(output_paths(output, format), inputs)
     rotation, fit = alignment.align(moved, fixed, alignment.paired_rows(moved, fixed, dictionary))
     write_changed(moved, own_rows, lambda block: block @ rotation, output, format)

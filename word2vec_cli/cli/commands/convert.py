@@ -10,13 +10,13 @@ from word2vec_cli.query.lookup import listed_rows
 from word2vec_cli.vectors.formats import FORMATS
 from word2vec_cli.vectors.read import open_vectors
 from word2vec_cli.vectors.word_list import files_of
-from word2vec_cli.vectors.write import format_like, output_paths, write_vectors
+from word2vec_cli.vectors.write import format_for, output_paths, write_vectors
 
 
 @click.command(cls=Command)
 @click.argument("source", metavar="IN", type=FILE)
 @click.argument("target", metavar="OUT", type=FILE)
-@options.to_option("[as IN]")
+@options.to_option("[by OUT's name, or as IN]")
 @click.option("--normalize", is_flag=True, help="Scale each vector to length 1.")
 @click.option(
     "--words", "word_list", type=FILE, help="Keep only the words listed here, in that order."
@@ -43,7 +43,7 @@ def convert(
     check_outputs(output_paths(target, FORMATS[to]) if to else [target], inputs)
     listed = read_word_list(word_list) if word_list else []
     vectors = open_vectors(source, limit, known_only)
-    format = format_like(vectors, to)
+    format = format_for(target, to, vectors)
     check_outputs(output_paths(target, format), inputs)
     rows = listed_rows(vectors, word_list, listed) if word_list else range(len(vectors))
     if normalize:

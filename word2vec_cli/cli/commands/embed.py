@@ -16,11 +16,10 @@ from word2vec_cli.core.errors import UserError, warn
 from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.files.preflight import check_outputs
 from word2vec_cli.vectors._render import format_rows
-from word2vec_cli.vectors.formats import FORMATS
 from word2vec_cli.vectors.read import open_vectors
 from word2vec_cli.vectors.rows import BLOCK_VALUES
 from word2vec_cli.vectors.word_list import files_of
-from word2vec_cli.vectors.write import output_paths, write_parts
+from word2vec_cli.vectors.write import format_for, output_paths, write_parts
 
 if TYPE_CHECKING:
     from word2vec_cli.query.embed import Embedded
@@ -32,7 +31,7 @@ if TYPE_CHECKING:
 @click.option(
     "--output", type=FILE, help="Write a vector file, whose words are the lines' numbers."
 )
-@options.to_option("[binary]")
+@options.to_option("[by its name, or binary]")
 @click.option(
     "--weight",
     type=click.Choice(["mean", "sif"]),
@@ -68,8 +67,8 @@ def embed(
     from word2vec_cli.vectors.matrix import vectors_of
 
     corpus_flags.settle_tokenizing(given)
-    source, format = corpus_flags.take_source(files or ["-"], given), FORMATS[to or "binary"]
-    output = output or (to and "-")
+    source, output = corpus_flags.take_source(files or ["-"], given), output or (to and "-")
+    format = format_for(output or "", to)
     check_outputs(
         output_paths(output, format) if output else ["-"], [*files_of(path), *source.paths]
     )
@@ -77,9 +76,7 @@ def embed(
     embedder = Embedder(vectors, weight == "sif")
     documents = read_documents(source, id_field, 4 * BLOCK_VALUES // vectors.size + 1)
     with progress_bar(" lines", shown=bool(output)) as counted:
-        parts = embedder.embed(
-            (each for each in documents if [counted(len(each.lines))]), bool(output)
-        )
+        parts = embedder.embed(documents, counted, all_first=bool(output))
         if output:
             if not (lines := embedder.seen["lines"]):
                 raise UserError("there is no line to make a vector of")
@@ -103,12 +100,10 @@ def _rendered(style: str, with_ids: bool, part: "Embedded") -> bytes:
         return text
     named = zip(part.ids, text.splitlines(), strict=True)
     if style == "json":
-        ids = (json_line(json_word(name))[:-1] for name in part.ids)
-        return b"".join(
-            map(b'{"id": %b, "vector": [%b]}\n'.__mod__, zip(ids, text.splitlines(), strict=True))
-        )
+        layout = b'{"id": %b, "vector": [%b]}\n'
+        return b"".join([layout % (json_line(json_word(name))[:-1], row) for name, row in named])
     show = word_shower(style)
-    return b"".join([show(name) + separator + values + b"\n" for name, values in named])
+    return b"".join([show(name) + separator + row + b"\n" for name, row in named])
 
 
 def _report(seen: Counter[str], is_tokenized: bool) -> None:

@@ -62,3 +62,11 @@ def encoded(text: str) -> bytes:
         return to_bytes(text)
     except UnicodeEncodeError:
         return to_bytes(_HALF_CHARACTER.sub("\ufffd", text))
+
+
+def encoded_lines(values: Sequence[str], ending: str) -> bytes:
+    """One by one, since a single rare character would widen, and so slow, all of a joined text."""
+    try:
+        return ending.encode().join(map(str.encode, values))
+    except UnicodeEncodeError:
+        return encoded(ending.join(values))

@@ -115,9 +115,8 @@ def grouped_lines(batches: Iterator[Columns], order_by: str | None) -> Iterator[
         os.unlink(events)
         order = _ordering(connection, order_by) if order_by else "time"
         # Each event is written on a line. Sorting puts one with a tab after each key's last.
-        kept = (
-            connection.execute(
-                f"""COPY (
+        connection.execute(
+            f"""COPY (
                 WITH keys AS (SELECT key, min(rowid) AS first FROM log GROUP BY key)
                 SELECT words FROM (
                     SELECT first, false AS is_end, time, log.rowid AS place, words
@@ -125,10 +124,8 @@ def grouped_lines(batches: Iterator[Columns], order_by: str | None) -> Iterator[
                     UNION ALL SELECT first, true, NULL, 0, '\t' FROM keys
                 ) ORDER BY first, is_end, {order}, place
             ) TO {literal(ordered)} (delimiter ' ', quote '', escape '', header false)"""
-            )
-            .execute("SELECT count(*) FROM log")
-            .fetchall()[0][0]
         )
+        [(kept,)] = connection.execute("SELECT count(*) FROM log").fetchall()
         result = open(ordered, "rb")  # noqa: SIM115 - it outlives its folder
     if records > kept:
         warn(f"left out {records - kept:,} of {records:,} records, whose key or value is empty")

@@ -15,7 +15,7 @@ from word2vec_cli.corpus.records.columns import Columns, as_text, no_such_field
 from word2vec_cli.files.content import Content
 from word2vec_cli.files.lines import last_line_end, recut
 
-BLOCK_BYTES = 1 << 18
+BLOCK_BYTES = 1 << 22
 RECORDS_WITHOUT_A_FIELD = 100_000  # at the start of a file, after which its name is taken for wrong
 
 
@@ -97,10 +97,9 @@ def read_columns(content: Content, fields: Sequence[str]) -> Iterator[Columns]:
                 column[:] = _texts(name, field, column)
         if unseen and not real:
             real = [path for each in _each_record(name, block, lines) for path in _paths(each)]
-        lines, records = (
-            lines + (block.count(b"\n") or block.count(b"\r")),
-            records + len(columns[0]),
-        )
+        # Replacing finds line ends several times as fast as counting does.
+        lines += len(block) - len(block.replace(b"\n", b"")) or block.count(b"\r")
+        records += len(columns[0])
         unseen = [field for field in unseen if field not in real]
         if unseen and records > RECORDS_WITHOUT_A_FIELD:
             break

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from importlib import import_module
 
 from word2vec_cli.core.errors import warn
-from word2vec_cli.corpus.records.columns import Columns, encoded, filled
+from word2vec_cli.corpus.records.columns import Columns, encoded_lines, filled
 from word2vec_cli.files.kinds import check_is_text, is_parquet
 from word2vec_cli.files.streams import contents
 
@@ -38,6 +38,6 @@ def field_lines(batches: Iterator[Columns], ending: str) -> Iterator[bytes]:
         values = [""] * (len(columns) * len(columns[0]) + 1)
         for place, column in enumerate(columns):
             values[place : -1 : len(columns)] = filled(column)
-        yield encoded(ending.join(values))
+        yield encoded_lines(values, ending)
     if missing:
         warn(f"{missing:,} values of -field are missing or null, and were taken as empty")
