@@ -211,6 +211,18 @@ def test_nothing_is_left_in_tmpdir():
     assert os.listdir("tmp") == []
 
 
+def test_a_signal_during_a_query_ends_the_command_quietly():
+    script = (
+        "import os, threading; from word2vec_cli.corpus.records import events\n"
+        "def slow(connection, _):\n"
+        "    threading.Timer(0.2, os.kill, [os.getpid(), 15]).start()\n"
+        "    connection.execute('SELECT sum(hash(range)) FROM range(1000000000000)').fetchall()\n"
+        "events._ordering = slow; from word2vec_cli import __main__"
+    )
+    given = flags(field="b", group_by="a", order_by="b")
+    run("-c", script, "tokenize", *given, stdin=b"a,b\n1,2\n", program=sys.executable, status=143)
+
+
 def test_without_duckdb_the_error_says_how_to_install_it():
     script = "import sys; sys.modules['duckdb'] = None; from word2vec_cli import __main__"
     command = "-c", script, "tokenize", saved("in", b"user,item\nu,a\n"), "-field", "item"

@@ -93,13 +93,27 @@ def cli() -> None:
     """
 
 
+_signals_heard: list[int] = []
+
+
 def _interrupt(number: int, _frame: object) -> NoReturn:
+    _signals_heard.append(number)
     raise Interrupted(number)
+
+
+def _hearing_signals(work: Callable[[], int | None]) -> int:
+    """A library may turn the interruption into an error of its own, as DuckDB does."""
+    try:
+        return work() or 0
+    except Exception:
+        if _signals_heard:
+            raise Interrupted(_signals_heard[0]) from None
+        raise
 
 
 def _outcome(work: Callable[[], int | None]) -> int:
     try:
-        status = work() or 0
+        status = _hearing_signals(work)
         sys.stdout.flush()
         return status
     except Interrupted as interrupted:

@@ -44,5 +44,3 @@ def database(purpose: str) -> Iterator[tuple["DuckDBPyConnection", str]]:
         raise MemoryError from None
     except duckdb.Error as error:
         raise UserError(f"{purpose} failed: {str(error).splitlines()[0]}") from None
-    except RuntimeError as error:  # a signal, which DuckDB wraps
-        raise error.__cause__ or error from None
