@@ -183,8 +183,8 @@ def test_a_binary_file_without_line_ends_that_lost_a_byte_is_refused():
 def test_a_file_that_changes_in_the_middle_of_a_query(cut):
     saved("v", binary_file(*model(3000, 8)))
     change = "os.truncate('v', 0)" if cut else "os.utime('v', (1, 1))"
-    code = "import os; from word2vec_cli.query.search import Searcher as S; search = S._search; "
-    code += f"S._search = lambda *a: {change} or search(*a); import word2vec_cli.__main__"
+    code = "import os; from word2vec_cli.query.search import Searcher as S; search = S._scan; "
+    code += f"S._scan = lambda *a: {change} or search(*a); import word2vec_cli.__main__"
     result = run("-c", code, "distance", "v", "w1", program=sys.executable, status=2)
     assert not result.stdout and "v changed" in result.errors
 

@@ -112,22 +112,17 @@ def test_a_dead_rank_ends_the_job_and_resume_continues_it(number):
 def test_a_signal_while_a_failed_rank_ends_gives_no_traceback():
     good, bad = (on_ranks(1, train=corpus, output="v") for corpus in (DEMO, "missing.txt"))
     with subprocess.Popen(
-        [MPIEXEC, *good[:2], *RECORDING_PID, *good[2:], ":", *bad[:2], *RECORDING_PID, *bad[2:]],
-        stderr=subprocess.PIPE,
+        [MPIEXEC, *good, ":", *bad[:2], *RECORDING_PID, *bad[2:]], stderr=subprocess.PIPE
     ) as job:
         assert any(b"cannot read missing.txt" in line for line in job.stderr)
         time.sleep(0.05)
         with suppress(ProcessLookupError):  # on a slow machine, it may have ended already
             os.kill(int(Path("pid1").read_text()), signal.SIGINT)
         try:
-            said = job.communicate(timeout=15)[1]
-        except subprocess.TimeoutExpired as stuck:  # under load, MPICH's proxy can miss an abort
-            rank = int(Path("pid0").read_text())
-            proxy = int(Path(f"/proc/{rank}/stat").read_text().split()[3])
-            for process in (rank, proxy, job.pid):
-                os.kill(process, signal.SIGKILL)
-            said = stuck.stderr or b""
-        assert job.wait() and b"Traceback" not in said
+            said = job.communicate(timeout=60)[1]
+        finally:
+            job.terminate()  # or a job that hangs would hang the tests
+        assert job.returncode and b"Traceback" not in said
 
 
 def test_without_the_extra_the_error_says_how_to_install_it():

@@ -101,11 +101,12 @@ def train(debug: int = 2, mpi: bool = False, **options: Any) -> None:
     from word2vec_cli.training.run import run
     from word2vec_cli.training.settings import SETTING_NAMES, Request
 
+    cluster = MpiCluster() if mpi else Cluster()
+    on_failure.append(cluster.abort)  # before anything can fail, or other ranks would wait for ever
     corpus_flags.settle_tokenizing(options)
     flags = {name: options.pop(name) for name in SETTING_NAMES if name in options}
     source = corpus_flags.take_source(options.pop("train"), options)
-    request, cluster = Request(source, flags, **options), MpiCluster() if mpi else Cluster()
-    on_failure.append(cluster.abort)
+    request = Request(source, flags, **options)
     leader, format_given = cluster.leads, "binary" in options or flags.get("classes")
     if leader and not format_given and (request.output or "").endswith(".bin"):
         warn(f"{request.output} will hold text, as in the original; add -binary 1 for binary")
