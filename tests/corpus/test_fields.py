@@ -140,8 +140,8 @@ def test_a_log_is_grouped_as_python_would():
 
 
 def test_a_log_that_is_larger_than_its_share_of_memory_spills(monkeypatch):
-    monkeypatch.setattr(database, "usable_memory", lambda: 4 * 100_000_000)
-    users, count = 1000, 1_200_000  # 130 MB
+    monkeypatch.setattr(database, "usable_memory", lambda: 4 * 125_000_000)
+    users, count = 1000, 1_400_000  # 147 MB
     log = b"".join(b"%d,%0100d\n" % (n % users, n) for n in range(count))
     source = Source([saved("in", b"user,item\n" + log)], field=["item"], group_by="user")
     lines = b"".join(source.blocks()).splitlines()

@@ -13,6 +13,8 @@ from word2vec_cli.files.scratch import scratch_folder, writing_scratch
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
+THREAD_BYTES = 125_000_000  # with less for each thread, DuckDB runs out where it could spill
+
 
 def literal(text: str) -> str:
     """Parameters would do, but binding one imports pandas."""
@@ -30,10 +32,11 @@ def database(purpose: str) -> Iterator[tuple["DuckDBPyConnection", str]]:
         ) from None
     with writing_scratch():
         folder = tempfile.TemporaryDirectory(prefix="word2vec-", dir=scratch_folder())
+    memory = usable_memory() // 4
     settings = {
         "temp_directory": os.path.join(folder.name, "spilled"),
-        "memory_limit": f"{usable_memory() // 4}B",
-        "threads": str(usable_cpus()),
+        "memory_limit": f"{memory}B",
+        "threads": str(usable_cpus(max(memory // THREAD_BYTES, 1))),
         "autoinstall_known_extensions": "false",
     }
     try:
