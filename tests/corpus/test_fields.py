@@ -212,11 +212,14 @@ def test_nothing_is_left_in_tmpdir():
 
 
 def test_a_signal_during_a_query_ends_the_command_quietly():
+    """The query has an endless task for each thread, and one of DuckDB's own must stop too."""
+    query = " UNION ALL ".join(["SELECT sum(hash(range)) FROM range(1000000000000)"] * 8)
     script = (
         "import os, threading; from word2vec_cli.corpus.records import events\n"
         "def slow(connection, _):\n"
+        "    connection.execute('SET threads = 4')\n"
         "    threading.Timer(0.2, os.kill, [os.getpid(), 15]).start()\n"
-        "    connection.execute('SELECT sum(hash(range)) FROM range(1000000000000)').fetchall()\n"
+        f"    connection.execute('{query}').fetchall()\n"
         "events._ordering = slow; from word2vec_cli import __main__"
     )
     given = flags(field="b", group_by="a", order_by="b")

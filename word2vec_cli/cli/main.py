@@ -15,7 +15,7 @@ from word2vec_cli import __version__
 from word2vec_cli.cli.console import BAD_INPUT, Interrupted, on_failure, say
 from word2vec_cli.cli.parsing import HELP_FLAGS, nearest_hint
 from word2vec_cli.core.errors import UserError
-from word2vec_cli.core.machine import STOP_SIGNALS
+from word2vec_cli.core.machine import STOP_SIGNALS, on_stop_signal
 
 # Each command's module, which is imported only when it is used: start-up is most of a query.
 COMMANDS = {
@@ -98,6 +98,8 @@ _signals_heard: list[int] = []
 
 def _interrupt(number: int, _frame: object) -> NoReturn:
     _signals_heard.append(number)
+    for action in on_stop_signal:
+        action()
     raise Interrupted(number)
 
 

@@ -16,6 +16,8 @@ Result = TypeVar("Result")
 
 # They end a command, after it has saved any checkpoint. MPI launchers pass on the last untouched.
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
+# Called when one of them comes, to stop work that would not notice an exception.
+on_stop_signal: list[Callable[[], object]] = []
 
 
 def _cgroup_values(controller: str, *names: str) -> Iterator[list[int]]:

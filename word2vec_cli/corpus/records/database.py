@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 from word2vec_cli.core.errors import UserError
-from word2vec_cli.core.machine import usable_cpus, usable_memory
+from word2vec_cli.core.machine import on_stop_signal, usable_cpus, usable_memory
 from word2vec_cli.files.scratch import scratch_folder, writing_scratch
 
 if TYPE_CHECKING:
@@ -42,7 +42,12 @@ def database(purpose: str) -> Iterator[tuple["DuckDBPyConnection", str]]:
     try:
         with folder, closing(duckdb.connect(config={**settings})) as connection:
             connection.execute("SET enable_progress_bar = false")
-            yield connection, folder.name
+            # A query that Python gives up still waits for the tasks that its threads have begun.
+            on_stop_signal.append(connection.interrupt)
+            try:
+                yield connection, folder.name
+            finally:
+                on_stop_signal.pop()
     except duckdb.OutOfMemoryException:
         raise MemoryError from None
     except duckdb.Error as error:
