@@ -8,6 +8,7 @@ pytest.register_assert_rewrite("support")
 from support import train  # noqa: E402
 
 from word2vec_cli.core._kernels import supported_isas  # noqa: E402
+from word2vec_cli.files import mapped  # noqa: E402
 
 settings.register_profile(
     "seeded",
@@ -28,6 +29,12 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(autouse=True)
 def in_temporary_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def with_no_watched_files():
+    """As in a new process. An earlier test's mapping may await the garbage collector."""
+    mapped._watches.clear()
 
 
 @pytest.fixture(params=supported_isas())
