@@ -6,9 +6,10 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
+ISAS = ["base", "avx2", "avx512"]
 # The C files that each extension links, beyond its own source.
 C_SOURCES = {
-    "_kernels": ["dispatch.c", "isa_base.c", "isa_avx2.c", "isa_avx512.c"],
+    "_kernels": ["dispatch.c", *(f"{kind}_{isa}.c" for kind in ("isa", "fixed") for isa in ISAS)],
     "_count": ["words.c"],
     "_embed": ["words.c"],
     "_matches": ["numbers.c"],

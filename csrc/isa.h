@@ -1,12 +1,35 @@
-/* Builds every kernel for the ISA, LANES and TARGET that the including file defines. */
+/* Builds the kernels for the ISA, LANES and TARGET that the including file defines: all of them,
+ * or with FIXED_POINT those that train such rows. */
+#if defined(FIXED_POINT) && !defined(__clang__)
+/* GCC would regroup the sums of integers, and run out of registers. */
+#pragma GCC optimize("no-tree-reassoc", "no-tree-ter")
+#endif
+
+#include "merge.h"
+#include "train.h"
+
+#define JOINED(prefix, isa) prefix##isa
+#define NAMED(prefix, isa) JOINED(prefix, isa)
+#define QUOTED(isa) #isa
+#define NAME_OF(isa) QUOTED(isa)
+
+#ifdef FIXED_POINT
+const w2v_training NAMED(w2v_fixed_, ISA) = {train, blend};
+#else
 #include "rows.h"
 #include "search.h"
 #include "subwords.h"
-#include "train.h"
 
-#define DEFINE_KERNELS_NAMED(isa)                                                                  \
-    const w2v_kernels w2v_##isa = {#isa,         train,    blend,   locate,                        \
-                                   sweep_ngrams, add_rows, cosines, inverse_norm}
-#define DEFINE_KERNELS(isa) DEFINE_KERNELS_NAMED(isa)
+extern const w2v_training NAMED(w2v_fixed_, ISA);
 
-DEFINE_KERNELS(ISA);
+const w2v_kernels NAMED(w2v_, ISA) = {
+    .name = NAME_OF(ISA),
+    .floats = {train, blend},
+    .fixed = &NAMED(w2v_fixed_, ISA),
+    .locate = locate,
+    .sweep_ngrams = sweep_ngrams,
+    .add_rows = add_rows,
+    .cosines = cosines,
+    .inverse_norm = inverse_norm,
+};
+#endif

@@ -56,8 +56,12 @@ typedef struct {
     w2v_inputs text, hidden;
     float **outputs; /* the steps' output rows, end to end */
     float **cold;    /* rows worth prefetching, in order of use */
-    int32_t size;    /* floats in a row, without the padding */
+    int32_t size;    /* values in a row, without the padding */
     float rate;
+    /* In fixed point, where a float's room holds two values: their bits after the point, and the
+     * seed of the rounding. */
+    int32_t point;
+    uint32_t key;
 } w2v_plan;
 
 /* Where a worker finds the rows of one kind: the first `hot` are its own, and the rest shared. */
@@ -109,12 +113,17 @@ typedef struct {
 } w2v_sweep;
 
 typedef struct {
-    const char *name;
     /* Applies a plan, and returns the sum of its losses. */
     double (*train)(const w2v_plan *plan);
     /* sum = keep * sum + weight * (row - start), on training rows */
     void (*blend)(float *sum, float keep, float weight, const float *row, const float *start,
                   int32_t size);
+} w2v_training;
+
+typedef struct {
+    const char *name;
+    w2v_training floats;
+    const w2v_training *fixed; /* all NULL if this instruction set would gain nothing by it */
     /* places[i] = the home of indices[i], for `count` rounded up to a multiple of W2V_LOCATED */
     void (*locate)(const w2v_homes *homes, const uint32_t *indices, int32_t count, float **places);
     void (*sweep_ngrams)(const w2v_sweep *sweep, int64_t first_word, int64_t end);

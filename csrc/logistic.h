@@ -1,8 +1,7 @@
 /* The logistic loss and its gradient, which negative sampling and the tree both use. */
 #include <math.h>
 
-#include "kernels.h"
-#include "simd.h"
+#include "cells.h"
 
 enum { MANTISSA_BITS = 23, EXPONENT_BIAS = 127 };
 
@@ -29,10 +28,9 @@ INLINE double total_loss(loss_sum loss) {
 
 /* e^-x for x >= 0, to 3 parts in a million. It levels off before gradients turn denormal. */
 INLINE vec exp_negative(vec x) {
-    const float round_to_integer = 0x1.8p23f;
     vec power = choose(x > 30.0f, splat(30), x) * -1.44269504f;
-    vec shifted = power + round_to_integer;
-    vec f = power - (shifted - round_to_integer), f2 = f * f;
+    vec shifted = power + ROUND_TO_INTEGER;
+    vec f = power - (shifted - ROUND_TO_INTEGER), f2 = f * f;
     vec fraction = (1.0f + f * 0.69314718f) +
                    f2 * ((0.24022651f + f * 0.05550411f) + f2 * (0.00961813f + f * 0.00133336f));
     return fraction * (vec)(((uvec)shifted + EXPONENT_BIAS) << MANTISSA_BITS);
@@ -42,18 +40,19 @@ INLINE vec exp_negative(vec x) {
  * label 1 and -score for label 0:
  *     gradient = rate * (label - sigmoid(score))
  *     loss     = -log sigmoid(z) = max(-z, 0) + log(1 + e^-|z|) */
-INLINE void logistic_gradients(const vec *partial, int count, w2v_labels labels, float rate,
-                               vec *gradients, loss_sum *loss) {
+INLINE void logistic_gradients(const vec *partial, int count, w2v_labels labels,
+                               const arithmetic *maths, vec *gradients, loss_sum *loss) {
     const uint32_t sign_bit = 1u << 31;
     for (int k = 0; k < count; k += LANES, labels >>= LANES) {
         ivec used = lanes_below(count - k);
         uvec flip = ~(uvec)lanes_of((uint32_t)labels) & sign_bit;
-        uvec z = (uvec)sum_each(partial + k) ^ flip;
+        uvec z = (uvec)(sum_each(partial + k) * maths->score_unit) ^ flip;
         vec magnitude = (vec)(z & ~sign_bit);
         ivec wrong = (ivec)z < 0;
         vec small = exp_negative(magnitude), denominator = 1.0f + small;
-        vec signed_rate = (vec)((uvec)splat(rate) ^ flip);
-        gradients[k / LANES] = choose(wrong, signed_rate, signed_rate * small) / denominator;
+        vec signed_rate = (vec)((uvec)splat(maths->rate) ^ flip);
+        gradients[k / LANES] =
+            as_factors(choose(wrong, signed_rate, signed_rate * small) / denominator);
         loss->linear += (vec)((ivec)magnitude & wrong & used);
         loss->mantissa *= choose(used, denominator, splat(1));
     }

@@ -1,7 +1,6 @@
 /* Mean steps: the average of a context against the outputs that are its alone. Both functions
  * work on `count` vectors of each row, from vector `start` on, and hold them in registers. */
-#include "kernels.h"
-#include "simd.h"
+#include "cells.h"
 
 enum { STRIP = LANES == 16 ? 10 : 8 }; /* the largest `count` */
 
@@ -9,28 +8,26 @@ enum { STRIP = LANES == 16 ? 10 : 8 }; /* the largest `count` */
  *     partial[j], summed over its lanes, gains mean . output j */
 INLINE void score_mean(const int count, size_t start, const w2v_plan *plan, int k, vec *partial) {
     const w2v_step step = plan->means[k];
-    vec sum[STRIP] = {{0}}, *mean = (vec *)plan->hidden.rows[k] + start;
+    const cells share = factor_of(1.0f / (float)step.input_count);
+    cells sum[STRIP] = {{0}}, *mean = (cells *)plan->hidden.rows[k] + start;
     for (ptrdiff_t i = step.first; i < step.first + step.input_count; i++) {
-        const vec *row = (vec *)plan->text.rows[w2v_position(step, i)] + start;
+        const cells *row = (cells *)plan->text.rows[w2v_position(step, i)] + start;
         UNROLLED for (int d = 0; d < count; d++) {
-            sum[d] += row[d];
+            sum[d] = plus(sum[d], times(share, row[d]));
         }
     }
-    const float share = 1.0f / (float)step.input_count;
     UNROLLED for (int d = 0; d < count; d++) {
-        mean[d] = sum[d] *= share;
+        mean[d] = sum[d];
     }
     partial += step.first_score;
     float *const *output = plan->outputs + step.first_output;
     for (int j = 0; j < step.output_count; j++) {
-        const vec *row = (const vec *)output[j] + start;
-        vec products = sum[0] * row[0];
+        const cells *row = (const cells *)output[j] + start;
+        products score = multiply(sum[0], row[0]);
         UNROLLED for (int d = 1; d < count; d++) {
-            products += sum[d] * row[d];
+            score += multiply(sum[d], row[d]);
         }
-        if (start)
-            products += partial[j];
-        partial[j] = products;
+        keep_score(partial + j, score, start);
     }
 }
 
@@ -38,30 +35,34 @@ INLINE void score_mean(const int count, size_t start, const w2v_plan *plan, int 
  *     output j   += gradient[j] * mean
  *     every sink += error, which is left at zero for the next batch */
 INLINE void update_mean(const int count, size_t start, const w2v_plan *plan, int k,
-                        const float *gradient) {
+                        const float *gradient, const arithmetic *maths) {
     const w2v_step step = plan->means[k];
-    const vec *mean = (vec *)plan->hidden.rows[k] + start;
-    vec *error = (vec *)plan->hidden.sinks[k] + start, change[STRIP], held_mean[STRIP];
+    const arithmetic how = *maths;
+    const cells *mean = (cells *)plan->hidden.rows[k] + start;
+    cells *error = (cells *)plan->hidden.sinks[k] + start, change[STRIP], held_mean[STRIP];
     UNROLLED for (int d = 0; d < count; d++) {
-        change[d] = error[d];
-        error[d] = splat(0);
+        change[d] = begin_change(how, error[d]);
         held_mean[d] = mean[d];
     }
     gradient += step.first_score;
     float *const *output = plan->outputs + step.first_output;
     for (int j = 0; j < step.output_count; j++) {
-        vec *row = (vec *)output[j] + start;
-        const vec g = splat(gradient[j]);
+        cells *row = (cells *)output[j] + start;
+        const cells g = factor_at(gradient + j);
         UNROLLED for (int d = 0; d < count; d++) {
-            vec out = read_once(row + d);
-            change[d] += g * out;
-            row[d] = out + g * held_mean[d];
+            const cells out = read_once(row + d);
+            change[d] += times(g, out);
+            row[d] = end_change(how, out, begin_change(how, out) + times(g, held_mean[d]));
         }
     }
+    UNROLLED for (int d = 0; d < count; d++) {
+        change[d] = end_change(how, error[d], change[d]);
+        error[d] = (cells){0};
+    }
     for (ptrdiff_t i = step.first; i < step.first + step.input_count; i++) {
-        vec *row = (vec *)plan->text.sinks[w2v_position(step, i)] + start;
+        cells *row = (cells *)plan->text.sinks[w2v_position(step, i)] + start;
         UNROLLED for (int d = 0; d < count; d++) {
-            row[d] += change[d];
+            row[d] = plus(row[d], change[d]);
         }
     }
 }

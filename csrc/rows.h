@@ -1,14 +1,6 @@
-/* Finding and merging a worker's private rows. See word2vec_cli/training/steps/_rows.pyx. */
+/* Finding a worker's private rows. See word2vec_cli/training/steps/_rows.pyx. */
 #include "kernels.h"
 #include "simd.h"
-
-KERNEL void blend(float *sum, float keep, float weight, const float *row, const float *start,
-                  int32_t size) {
-    for (int d = 0; d < vectors_in(size); d++) {
-        const vec change = ((const vec *)row)[d] - ((const vec *)start)[d];
-        ((vec *)sum)[d] = keep * ((vec *)sum)[d] + weight * change;
-    }
-}
 
 KERNEL void locate(const w2v_homes *homes, const uint32_t *restrict indices, int32_t count,
                    float **restrict places) {

@@ -9,6 +9,9 @@ typedef float vec __attribute__((vector_size(4 * LANES), may_alias));
 typedef int32_t ivec __attribute__((vector_size(4 * LANES)));
 typedef uint32_t uvec __attribute__((vector_size(4 * LANES)));
 
+/* Added to a smaller float, this leaves the nearest integer in the sum's low bits. */
+#define ROUND_TO_INTEGER 0x1.8p23f
+
 #define KERNEL static TARGET
 #define APART static __attribute__((noinline)) TARGET
 #define INLINE static inline __attribute__((always_inline)) TARGET
@@ -75,11 +78,6 @@ INLINE float value_at(const char *row, int index) {
 
 INLINE vec splat(float value) {
     return value - (vec){0};
-}
-
-/* Left to itself, a compiler reads a vector again for each use, or copies rows to the stack. */
-INLINE vec read_once(const vec *place) {
-    return *(const volatile vec *)place;
 }
 
 INLINE vec choose(ivec mask, vec yes, vec no) {

@@ -1,7 +1,6 @@
 /* Tile steps: each of a few inputs against each of a few outputs, as a small matrix product.
  * Every function works on vectors `start` to `end` of each row. */
-#include "kernels.h"
-#include "simd.h"
+#include "cells.h"
 
 /* Inputs that share each load of an output row. AVX-512 has the registers for more. */
 enum { SCORE_GROUP = 2, UPDATE_GROUP = LANES == 16 ? 4 : 2 };
@@ -20,44 +19,39 @@ enum { SCORE_GROUP = 2, UPDATE_GROUP = LANES == 16 ? 4 : 2 };
         }                                                                                          \
     }
 
-INLINE void gather_inputs(const int count, float *const *rows, w2v_step step, int i, vec **found) {
+INLINE void gather_inputs(const int count, float *const *rows, w2v_step step, int i,
+                          cells **found) {
     UNROLLED for (int k = 0; k < count; k++) {
-        found[k] = (vec *)rows[w2v_position(step, step.first + i + k)];
+        found[k] = (cells *)rows[w2v_position(step, step.first + i + k)];
     }
 }
 
-INLINE void gather_outputs(const int count, const w2v_plan *plan, w2v_step step, vec **found) {
+INLINE void gather_outputs(const int count, const w2v_plan *plan, w2v_step step, cells **found) {
     UNROLLED for (int j = 0; j < count; j++) {
-        found[j] = (vec *)plan->outputs[step.first_output + j];
+        found[j] = (cells *)plan->outputs[step.first_output + j];
     }
 }
 
 /* partial[i][j], summed over its lanes, gains input i . output j */
-INLINE void score_group(const int inputs, const int outputs, vec *const *input, vec *const *output,
-                        int start, int end, vec *partial) {
-    vec sum[SCORE_GROUP][W2V_TILE_OUTPUTS], in[SCORE_GROUP];
-    UNROLLED for (int i = 0; i < inputs; i++) {
-        UNROLLED for (int j = 0; j < outputs; j++) {
-            sum[i][j] = splat(0);
-            if (start)
-                sum[i][j] = partial[i * outputs + j];
-        }
-    }
+INLINE void score_group(const int inputs, const int outputs, cells *const *input,
+                        cells *const *output, int start, int end, vec *partial) {
+    products sum[SCORE_GROUP][W2V_TILE_OUTPUTS] = {{{0}}};
+    cells in[SCORE_GROUP];
     size_t d = start;
     do {
         UNROLLED for (int i = 0; i < inputs; i++) {
             in[i] = read_once(input[i] + d);
         }
         UNROLLED for (int j = 0; j < outputs; j++) {
-            vec out = read_once(output[j] + d);
+            const cells out = read_once(output[j] + d);
             UNROLLED for (int i = 0; i < inputs; i++) {
-                sum[i][j] += in[i] * out;
+                sum[i][j] += multiply(in[i], out);
             }
         }
     } while (++d < (size_t)end);
     UNROLLED for (int i = 0; i < inputs; i++) {
         UNROLLED for (int j = 0; j < outputs; j++) {
-            partial[i * outputs + j] = sum[i][j];
+            keep_score(partial + i * outputs + j, sum[i][j], start);
         }
     }
 }
@@ -65,38 +59,41 @@ INLINE void score_group(const int inputs, const int outputs, vec *const *input, 
 /*     sink i   += sum over j of gradient[i][j] * output j
  *     output j += sum over i of gradient[i][j] * input i
  * Each row is read again just before it is written, so one that appears twice gets both changes. */
-INLINE void update_group(const int inputs, const int outputs, vec *const *input, vec *const *sink,
-                         vec *const *output, int start, int end, const float *gradient) {
-    vec g[UPDATE_GROUP][W2V_TILE_OUTPUTS], in[UPDATE_GROUP], change[UPDATE_GROUP];
+INLINE void update_group(const int inputs, const int outputs, cells *const *input,
+                         cells *const *sink, cells *const *output, int start, int end,
+                         const float *gradient, const arithmetic *maths) {
+    const arithmetic how = *maths;
+    cells g[UPDATE_GROUP][W2V_TILE_OUTPUTS], in[UPDATE_GROUP], change[UPDATE_GROUP];
     UNROLLED for (int i = 0; i < inputs; i++) {
         UNROLLED for (int j = 0; j < outputs; j++) {
-            g[i][j] = splat(gradient[i * outputs + j]);
+            g[i][j] = factor_at(gradient + i * outputs + j);
         }
     }
     size_t d = start;
     do {
         UNROLLED for (int i = 0; i < inputs; i++) {
             in[i] = read_once(input[i] + d);
+            change[i] = -(cells){0}; /* for floats, the zero that a compiler need not add */
         }
         UNROLLED for (int j = 0; j < outputs; j++) {
-            vec out = read_once(output[j] + d);
+            const cells out = read_once(output[j] + d);
+            cells sum = begin_change(how, out);
             UNROLLED for (int i = 0; i < inputs; i++) {
-                change[i] = j ? change[i] + g[i][j] * out : g[i][j] * out;
+                change[i] += times(g[i][j], out);
+                sum += times(g[i][j], in[i]);
             }
-            UNROLLED for (int i = 0; i < inputs; i++) {
-                out += g[i][j] * in[i];
-            }
-            output[j][d] = out;
+            output[j][d] = end_change(how, out, sum);
         }
         UNROLLED for (int i = 0; i < inputs; i++) {
-            sink[i][d] += change[i];
+            const cells old = sink[i][d];
+            sink[i][d] = end_change(how, old, begin_change(how, old) + change[i]);
         }
     } while (++d < (size_t)end);
 }
 
 INLINE void score_groups(const int outputs, const w2v_plan *plan, w2v_step step, int start, int end,
                          vec *partial) {
-    vec *output[W2V_TILE_OUTPUTS], *input[SCORE_GROUP];
+    cells *output[W2V_TILE_OUTPUTS], *input[SCORE_GROUP];
     gather_outputs(outputs, plan, step, output);
     partial += step.first_score;
     EACH_GROUP(step, SCORE_GROUP, {
@@ -106,14 +103,15 @@ INLINE void score_groups(const int outputs, const w2v_plan *plan, w2v_step step,
 }
 
 INLINE void update_groups(const int outputs, const w2v_plan *plan, w2v_step step, int start,
-                          int end, const float *gradient) {
-    vec *output[W2V_TILE_OUTPUTS], *input[UPDATE_GROUP], *sink[UPDATE_GROUP];
+                          int end, const float *gradient, const arithmetic *maths) {
+    cells *output[W2V_TILE_OUTPUTS], *input[UPDATE_GROUP], *sink[UPDATE_GROUP];
     gather_outputs(outputs, plan, step, output);
     gradient += step.first_score;
     EACH_GROUP(step, UPDATE_GROUP, {
         gather_inputs(group, plan->hidden.rows, step, i, input);
         gather_inputs(group, plan->hidden.sinks, step, i, sink);
-        update_group(group, outputs, input, sink, output, start, end, gradient + i * outputs);
+        update_group(group, outputs, input, sink, output, start, end, gradient + i * outputs,
+                     maths);
     })
 }
 
@@ -124,8 +122,9 @@ APART void score_tile(const w2v_plan *plan, int k, int start, int end, vec *part
                   score_groups(N, plan, step, start, end, partial));
 }
 
-APART void update_tile(const w2v_plan *plan, int k, int start, int end, const float *gradient) {
+APART void update_tile(const w2v_plan *plan, int k, int start, int end, const float *gradient,
+                       const arithmetic *maths) {
     const w2v_step step = plan->tiles[k];
     WITH_CONSTANT(step.output_count, W2V_TILE_OUTPUTS,
-                  update_groups(N, plan, step, start, end, gradient));
+                  update_groups(N, plan, step, start, end, gradient, maths));
 }

@@ -37,20 +37,22 @@ INLINE void score_block(const w2v_plan *plan, const w2v_batch *batch, cold_rows 
 
 /* Tiles go first, because the means hand on the errors that tiles leave for them. */
 INLINE void update_block(const w2v_plan *plan, const w2v_batch *batch, cold_rows cold, int start,
-                         int end, const float *gradient) {
+                         int end, const float *gradient, const arithmetic *maths) {
     for (int k = 0; k < batch->tiles; k++) {
         prefetch_share(&cold, start, end);
-        update_tile(plan, k, start, end, gradient);
+        update_tile(plan, k, start, end, gradient, maths);
     }
     for (int k = 0; k < batch->means; k++) {
         prefetch_share(&cold, start, end);
         for (int d = start; d < end; d += STRIP)
-            WITH_CONSTANT(min_int(end - d, STRIP), STRIP, update_mean(N, d, plan, k, gradient))
+            WITH_CONSTANT(min_int(end - d, STRIP), STRIP,
+                          update_mean(N, d, plan, k, gradient, maths))
     }
 }
 
 INLINE double train_at_width(w2v_plan plan, int width) {
     vec partial[W2V_BATCH_SCORES] = {{0}}, gradients[W2V_BATCH_SCORES / LANES];
+    arithmetic maths = arithmetic_of(&plan);
     loss_sum loss = no_loss();
     float *const *fetched = plan.cold;
     for (int b = 0; b < plan.batch_count; b++) {
@@ -63,9 +65,11 @@ INLINE double train_at_width(w2v_plan plan, int width) {
 
         for (int d = 0; d < width; d += BLOCK)
             score_block(&plan, &batch, early, d, min_int(d + BLOCK, width), partial);
-        logistic_gradients(partial, batch.scores, batch.labels, plan.rate, gradients, &loss);
+        logistic_gradients(partial, batch.scores, batch.labels, &maths, gradients, &loss);
+        renew_rounding(&maths);
         for (int d = 0; d < width; d += BLOCK)
-            update_block(&plan, &batch, late, d, min_int(d + BLOCK, width), (float *)gradients);
+            update_block(&plan, &batch, late, d, min_int(d + BLOCK, width), (float *)gradients,
+                         &maths);
 
         fetched = wanted;
         plan.means += batch.means;
@@ -74,8 +78,9 @@ INLINE double train_at_width(w2v_plan plan, int width) {
     return total_loss(loss);
 }
 
-/* Rows of the default size get a body of their own, with the loops over a row unrolled. */
+/* Rows that fit the registers get a body for each width, with the loops over a row unrolled. */
 KERNEL double train(const w2v_plan *plan) {
-    const int width = vectors_in(plan->size), usual = vectors_in(100);
-    return width == usual ? train_at_width(*plan, usual) : train_at_width(*plan, width);
+    const int width = width_of(plan->size);
+    WITH_CONSTANT(width, STRIP, return train_at_width(*plan, N))
+    return train_at_width(*plan, width);
 }

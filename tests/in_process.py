@@ -8,24 +8,29 @@ from word2vec_cli.corpus.vocabulary import Selection
 from word2vec_cli.training.data.corpus import Corpus
 from word2vec_cli.training.data.schedule import Schedule
 from word2vec_cli.training.data.training_data import TrainingData
+from word2vec_cli.training.model.fixed_point import point_for
+from word2vec_cli.training.run import trainer_for
 from word2vec_cli.training.settings import Settings
-from word2vec_cli.training.trainers.threads import Hogwild
 
 
-def make_data(text, **flags):
-    """Returns the data and the words."""
+def make_data(text, fixed_point=False, **flags):
+    """Returns the data and the words. With `fixed_point`, it is used where a command would."""
     settings = Settings.from_flags({"min_count": 1, "threads": 1, "iter": 5} | flags)
     with Encoder(1) as encoder:
         vocabulary = Selection(settings.min_count).choose(encoder.count([(0, text)]))
         ids = encoder.ids(vocabulary.words)
-    return TrainingData.of(settings, Corpus(vocabulary, ids), Cluster()), list(vocabulary.words)
+    point = point_for(settings) if fixed_point else 0
+    return TrainingData.of(settings, Corpus(vocabulary, ids), Cluster(), point), list(
+        vocabulary.words
+    )
 
 
 def recorded_epoch(data, model, frozen=0, rate=0.05):
     """Trains an epoch on one worker. Returns its loss, and each plan's (rate, batches)."""
     model.is_old[:frozen] = True
     plans, schedule = [], Schedule.of(data, 1)
-    with closing(Hogwild(data, model, schedule)) as trainer:
+    with closing(trainer_for(data, model, schedule, Cluster())) as trainer:
         trainer.workers[0].observer = lambda *plan: plans.append(plan)
         loss = trainer.train(schedule.epoch([1], (rate, rate / 2), frozen > 0), 0, trainer.length)
+        trainer.settle()
     return loss, plans

@@ -34,13 +34,17 @@ def _groups(count, most):
 
 def skip_gram(weights, rate, batches, group, frozen=0):
     total = 0
-    for _, [(inputs, outputs, labels)] in batches:
-        loss, errors = loss_and_errors(weights[inputs], weights[outputs], labels)
-        total += loss
-        for part in _groups(len(inputs), group):
-            changes = _update_outputs(weights, outputs, weights[inputs[part]], rate * errors[part])
-            for row, change in zip(inputs[part], changes, strict=True):
-                weights[row] += change * (row >= frozen)
+    for _, tiles in batches:
+        scored = [
+            loss_and_errors(weights[ins], weights[outs], labels) for ins, outs, labels in tiles
+        ]
+        for (inputs, outputs, _), (loss, errors) in zip(tiles, scored, strict=True):
+            total += loss
+            for part in _groups(len(inputs), group):
+                hidden = weights[inputs[part]]
+                changes = _update_outputs(weights, outputs, hidden, rate * errors[part])
+                for row, change in zip(inputs[part], changes, strict=True):
+                    weights[row] += change * (row >= frozen)
     return total
 
 

@@ -24,9 +24,10 @@ from benchmarks.harness import (
     row,
 )
 from benchmarks.training import MODES, scored, train
+from word2vec_cli.core.cluster import Cluster
 from word2vec_cli.training.data.schedule import Schedule
 from word2vec_cli.training.model.weights import Model
-from word2vec_cli.training.trainers.threads import Hogwild
+from word2vec_cli.training.run import trainer_for
 
 MPIEXEC = OURS.with_name("mpiexec")
 FAR_NS = 130  # a cache line takes longer than this between cores that share no cache
@@ -82,11 +83,11 @@ def apart(inputs, seconds=25):
     heading("Cores near and far: seconds for all epochs (stretches)", "Mode", "Near", "Far")
     text = inputs.corpus.read_bytes()
     for mode, objective in OBJECTIVES.items():
-        data, _ = make_data(text, min_count=5, threads=THREADS, **objective)
+        data, _ = make_data(text, fixed_point=True, min_count=5, threads=THREADS, **objective)
         model, schedule, times = Model(data.layout), Schedule.of(data, THREADS), ([], [])
         model.randomize(1, data.start_length)
         deadline, rates = time.monotonic() + seconds, (data.settings.alpha / 2,) * 2
-        with closing(Hogwild(data, model, schedule)) as trainer:
+        with closing(trainer_for(data, model, schedule, Cluster())) as trainer:
             while time.monotonic() < deadline:
                 epoch = schedule.epoch([time.monotonic_ns()], rates, False)
                 was_far, started = core_distance_ns(20_000) > FAR_NS, time.perf_counter()

@@ -32,6 +32,8 @@ cdef extern from "kernels.h" nogil:
         float** cold
         int32_t size
         float rate
+        int32_t point
+        uint32_t key
 
     ctypedef struct w2v_homes:
         float* shared
@@ -66,10 +68,14 @@ cdef extern from "kernels.h" nogil:
         float* rows
         size_t stride
 
-    ctypedef struct w2v_kernels:
-        const char* name
+    ctypedef struct w2v_training:
         double (*train)(const w2v_plan*) noexcept nogil
         void (*blend)(float*, float, float, const float*, const float*, int32_t) noexcept nogil
+
+    ctypedef struct w2v_kernels:
+        const char* name
+        w2v_training floats
+        const w2v_training* fixed
         void (*locate)(const w2v_homes*, const uint32_t*, int32_t, float**) noexcept nogil
         void (*sweep_ngrams)(const w2v_sweep*, int64_t, int64_t) noexcept nogil
         void (*add_rows)(float*, const char**, size_t, int32_t, float) noexcept nogil

@@ -26,5 +26,9 @@ def active_isa():
     return wanted
 
 
+def has_fixed_point():
+    return active_kernels().fixed.train != NULL
+
+
 cdef const w2v_kernels* active_kernels() except NULL:
     return w2v_supported_kernels(supported_isas().index(active_isa()))

@@ -21,7 +21,6 @@ from word2vec_cli.training.model.checkpoint import Progress, RunState
 from word2vec_cli.training.model.history import Restraint
 from word2vec_cli.training.model.weights import Model, by_blocks
 from word2vec_cli.training.settings import Settings
-from word2vec_cli.training.steps._rows import scale_rows
 from word2vec_cli.training.trainers.trainer import Loss, Trainer
 
 STRETCH_SECONDS = 0.25
@@ -146,9 +145,7 @@ class EpochRunner:
         if epoch.frozen:
             trained[np.flatnonzero(self._model.is_old)] = False
         factor = 1 - settings.decay * epoch.first_rate / settings.alpha
-        for matrix in (self._model.weights, *self._trainer.copies):
-            scale_rows(matrix, np.flatnonzero(trained), factor)
-        self._trainer.decay(factor)
+        self._trainer.decay(np.flatnonzero(trained), factor)
 
     def _run_stretch(self, epoch: Epoch, progress: Progress) -> tuple[int, bool]:
         """Returns the signal that any rank has heard, if any, and whether a checkpoint is due."""

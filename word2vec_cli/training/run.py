@@ -17,6 +17,7 @@ from word2vec_cli.training.data.schedule import Schedule
 from word2vec_cli.training.data.training_data import TrainingData
 from word2vec_cli.training.epochs import EpochRunner, Observer
 from word2vec_cli.training.model.checkpoint import Progress, RunState
+from word2vec_cli.training.model.fixed_point import point_for
 from word2vec_cli.training.model.initializers import (
     FromCheckpoint,
     FromVectors,
@@ -27,6 +28,7 @@ from word2vec_cli.training.model.sweeper import Sweeper
 from word2vec_cli.training.model.weights import Model
 from word2vec_cli.training.presets import Amount
 from word2vec_cli.training.settings import Request
+from word2vec_cli.training.trainers.fixed_point import FixedPointHogwild
 from word2vec_cli.training.trainers.ranks import Ranks
 from word2vec_cli.training.trainers.softmax import ExactSoftmax
 from word2vec_cli.training.trainers.subwords import WithSubwords
@@ -58,7 +60,10 @@ def run(request: Request, cluster: Cluster, observer: Observer) -> None:
         return
 
     # Model.
-    data, history = TrainingData.of(settings, corpus, cluster), initializer.history(vocabulary)
+    history = initializer.history(vocabulary)
+    # Vectors from -init may have any scale, and ranks exchange floats.
+    needs_floats = history.old_counts.any() or cluster.size > 1
+    data = TrainingData.of(settings, corpus, cluster, 0 if needs_floats else point_for(settings))
     schedule = Schedule.of(data, threads, cluster.size)
     scheme = settings.ngrams
     ngrams = initializer.ngrams(vocabulary.words, scheme, data.layout) if scheme else None
@@ -74,7 +79,7 @@ def run(request: Request, cluster: Cluster, observer: Observer) -> None:
     sweeper = Sweeper(vocabulary.words, scheme, ngrams) if scheme and ngrams else None
     if sweeper:
         initializer.fill_ngrams(sweeper, model, history)
-    trainer = _trainer_for(data, model, schedule, cluster)
+    trainer = trainer_for(data, model, schedule, cluster)
     if sweeper:
         trainer = WithSubwords(trainer, data, model, sweeper, usable_cpus(threads))
 
@@ -102,9 +107,11 @@ def _initializer_for(request: Request) -> Initializer:
     return Initializer(request.flags, request.read_vocab)
 
 
-def _trainer_for(data: TrainingData, model: Model, schedule: Schedule, cluster: Cluster) -> Trainer:
+def trainer_for(data: TrainingData, model: Model, schedule: Schedule, cluster: Cluster) -> Trainer:
     if data.settings.softmax:
         return ExactSoftmax(data, model, schedule)
     if isinstance(cluster, MpiCluster) and cluster.size > 1:
         return Ranks(data, model, schedule, cluster)
+    if data.point:
+        return FixedPointHogwild(data, model, schedule)
     return (LockStep if data.settings.deterministic else Hogwild)(data, model, schedule)

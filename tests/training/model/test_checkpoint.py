@@ -40,7 +40,7 @@ def long_run(**more):
 
 
 @pytest.mark.parametrize(
-    "more", [{}, {"deterministic": 1, "threads": 4, "hs": 1, "iter": 5}], ids=str
+    "more", [{"decay": 0.1}, {"deterministic": 1, "threads": 4, "hs": 1, "iter": 5}], ids=str
 )
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGHUP])
 def test_a_stopped_and_resumed_run_gives_the_bytes_of_an_unbroken_one(more, number):

@@ -11,7 +11,7 @@ from word2vec_cli.core._kernels import TILE_INPUTS
 from word2vec_cli.core.cluster import Cluster
 from word2vec_cli.training.data._tables import alias_table, huffman_paths
 from word2vec_cli.training.data.corpus import SCAN_TOKENS, Corpus, Lines, measure_lines
-from word2vec_cli.training.model.weights import Layout
+from word2vec_cli.training.model.weights import Layout, stride_for
 from word2vec_cli.training.settings import Settings
 
 ALWAYS = 1 << 31  # the threshold of a word that subsampling never drops
@@ -51,9 +51,12 @@ class TrainingData:
     context_words: float  # in an average window
     outputs_per_word: float
     lines: Lines
+    point: int  # if not 0, rows are trained as 16-bit integers, with so many bits after the point
 
     @classmethod
-    def of(cls, settings: Settings, corpus: Corpus, cluster: Cluster) -> "TrainingData":
+    def of(
+        cls, settings: Settings, corpus: Corpus, cluster: Cluster, point: int = 0
+    ) -> "TrainingData":
         counts, ids, tokens = (
             corpus.vocabulary.counts,
             corpus.ids,
@@ -82,7 +85,12 @@ class TrainingData:
         tree_rows = float(centres @ np.diff(starts) / centres.sum())
         outputs = bool(settings.negative) * (1 + settings.negative) + tree_rows
         tables = keep, alias_table(noise), starts, nodes, turns, np.concatenate(rates)
-        return cls(settings, layout, ids, tokens, *tables, context_words, outputs, lines)
+        return cls(settings, layout, ids, tokens, *tables, context_words, outputs, lines, point)
+
+    @property
+    def trained_stride(self) -> int:
+        """Floats that a row has the room of, while it is trained."""
+        return stride_for(-(-self.layout.size // (2 if self.point else 1)))
 
     @cached_property
     def line_ends(self) -> NDArray[np.int64]:

@@ -14,6 +14,10 @@ from word2vec_cli.training.settings import Settings
 BLOCK_ROWS = 4096
 
 
+def stride_for(floats: int) -> int:
+    return -(-floats // ROW_ALIGNMENT) * ROW_ALIGNMENT
+
+
 def aligned_rows(count: int, stride: int) -> NDArray[np.float32]:
     """Zeros, with every row on a cache line. NumPy asks for huge pages by itself."""
     floats = np.zeros(count * stride + ROW_ALIGNMENT, np.float32)
@@ -51,7 +55,7 @@ class Layout:
 
     @property
     def stride(self) -> int:
-        return -(-self.size // ROW_ALIGNMENT) * ROW_ALIGNMENT
+        return stride_for(self.size)
 
 
 class Model:

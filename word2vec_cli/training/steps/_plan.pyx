@@ -8,14 +8,14 @@ cdef enum:
 
 
 cdef class Plan:
-    def __init__(self, layout, size_t text_words, size_t streams, size_t centre_rows):
+    def __init__(self, data, size_t text_words, size_t streams, size_t centre_rows):
         """The writer must ask `is_full` after every `streams` centres, each of which may list
         `centre_rows` output rows, and as many cold ones."""
         cdef size_t steps = FULL_STEPS + streams * centre_rows, pointer = sizeof(float*), k
         cdef size_t listed = (FULL_STEPS + streams) * centre_rows
-        cdef size_t row_bytes = layout.stride * sizeof(float)
+        cdef size_t row_bytes = data.trained_stride * sizeof(float)
         self.arena = Arena()
-        self.work.size = layout.size
+        self.work.size, self.work.point = data.layout.size, data.point
         self.work.batches = <w2v_batch*>self.arena.take(steps * sizeof(w2v_batch))
         self.work.means = <w2v_step*>self.arena.take(steps * sizeof(w2v_step))
         self.work.tiles = <w2v_step*>self.arena.take(steps * sizeof(w2v_step))

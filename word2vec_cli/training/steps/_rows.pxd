@@ -1,7 +1,7 @@
 cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint32_t
 
-from word2vec_cli.core._kernels cimport w2v_homes, w2v_kernels
+from word2vec_cli.core._kernels cimport w2v_homes, w2v_kernels, w2v_training
 from word2vec_cli.core._memory cimport Arena
 
 
@@ -34,6 +34,7 @@ cdef struct Change:
 @cython.final
 cdef class Rows:
     cdef const w2v_kernels* kernels
+    cdef const w2v_training* training
     cdef float[:, ::1] weights
     cdef uint32_t[::1] touch_counts
     cdef float[::1] merge_weights

@@ -7,7 +7,9 @@ from word2vec_cli.training.steps.sharing import Damping, Sharing
 _Matrix = NDArray[np.float32]
 
 class Rows:
-    def __init__(self, model: Model, sharing: Sharing, parts: int) -> None: ...
+    def __init__(
+        self, model: Model, weights: _Matrix, is_fixed: bool, sharing: Sharing, parts: int
+    ) -> None: ...
 
 def merge_round(workers: list[Rows], rate: float, part: int) -> None: ...
 def damped_changes(

@@ -105,12 +105,14 @@ cdef Kind give_slots(Rows rows, uint32_t first_row, uint32_t hot) noexcept:
 
 
 cdef class Rows:
-    def __init__(self, model, sharing, parts):
+    def __init__(self, model, weights, bint is_fixed, sharing, parts):
+        """`weights` holds the model's rows, as floats or in fixed point."""
         self.kernels = active_kernels()
-        self.weights, self.touch_counts = model.weights, model.touches
+        self.training = self.kernels.fixed if is_fixed else &self.kernels.floats
+        self.weights, self.touch_counts = weights, model.touches
         self.merge_weights, self.parts = model.merge_weights, parts
         self.is_old = model.is_old
-        self.size, self.stride = model.layout.size, model.layout.stride
+        self.size, self.stride = model.layout.size, weights.shape[1]
         self.damping = sharing.damping._asdict()
         self.copy_all, self.count_all = sharing.copies > 0, sharing.count_all
         self.touches_by_others = sharing.touches_by_others
@@ -275,7 +277,7 @@ cdef class Rows:
                 self.merge_weights[change.copy.row] = 0
             else:
                 start = self.starts + change.slot * stride
-            self.kernels.blend(
+            self.training.blend(
                 &self.weights[change.copy.row, 0], keep, change.weight,
                 self.private + change.slot * stride, start, self.size,
             )
@@ -303,7 +305,7 @@ def damped_changes(
     const uint32_t[::1] own, const uint32_t[::1] total, damping, float rate, float[:, ::1] changes,
 ):
     """Fills `changes` with one rank's weighted share of the change to each of `rows`."""
-    cdef const w2v_kernels* kernels = active_kernels()
+    blend = active_kernels().floats.blend
     cdef Damping pulls = damping._asdict()
     cdef Py_ssize_t stride = weights.shape[1], i, ahead
     cdef float weight
@@ -312,7 +314,7 @@ def damped_changes(
         prefetch_row(&weights[ahead, 0], stride)
         prefetch_row(&agreed[ahead, 0], stride)
         weight = merge_weight(pulls, rows[i], own[i], total[i], rate) if own[i] else 0
-        kernels.blend(&changes[i, 0], 0, weight, &weights[rows[i], 0], &agreed[rows[i], 0], stride)
+        blend(&changes[i, 0], 0, weight, &weights[rows[i], 0], &agreed[rows[i], 0], stride)
 
 
 def scale_rows(float[:, ::1] weights, const int64_t[::1] rows, float factor):

@@ -8,9 +8,7 @@ from word2vec_cli.core._kernels cimport (
     W2V_BATCH_SCORES,
     W2V_TILE_INPUTS,
     W2V_TILE_OUTPUTS,
-    active_kernels,
     prefetch,
-    w2v_plan,
     w2v_step,
 )
 from word2vec_cli.core._memory cimport Arena
@@ -47,7 +45,6 @@ cdef class Worker:
     cdef Plan plan
     cdef Noise noise
     cdef Arena arena
-    cdef double (*kernel)(const w2v_plan*) noexcept nogil
     cdef int32_t streams, batch_tiles, noise_tile, longest_path, tile_inputs
     cdef bint cbow, hs, negative, observed
     cdef int64_t turn_chunks
@@ -67,11 +64,11 @@ cdef class Worker:
         self.path_turns, self.turn_chunks = data.path_turns, schedule.turn_chunks
         self.longest_path = data.longest_path
         self.streams, self.batch_tiles = batching.streams, batching.batch_tiles
-        self.noise_tile, self.kernel = batching.noise_tile, active_kernels().train
+        self.noise_tile = batching.noise_tile
 
         centre_rows = 2 + settings.negative + (MAX_PATH + COLD_NODES) * settings.hs
         self.rows, self.windows = rows, Windows(data, schedule)
-        self.plan = Plan(data.layout, self.windows.capacity, self.streams, centre_rows)
+        self.plan = Plan(data, self.windows.capacity, self.streams, centre_rows)
         self.noise = Noise(data, batching, rows, self.plan)
         self.arena = Arena()
         self.targets = <float**>self.arena.take(self.windows.capacity * sizeof(float*))
@@ -116,6 +113,7 @@ cdef class Worker:
         self.observed = self.observer is not None
         self.rows.begin_turn()
         self.noise.restart(random_bits(~epoch.key, first))
+        self.plan.work.key = self.noise.key
         while first < end:
             chunks = min(self.windows.chunks_at_once, end - first)
             self.windows.load(epoch, first, first + chunks)
@@ -218,12 +216,12 @@ cdef class Worker:
             window.count = min(left, self.tile_inputs)
             if self.hs:
                 first = self.plan.output_count
-                self.add_tiles(window, first, self.list_path(word))
+                self.add_tiles(window, first, self.list_path(word), W2V_BATCH_SCORES)
             if self.negative:
                 first = self.plan.output_count
                 target = self.list_target(at)
                 self.noise.list_next_set(&target, 1)
-                self.add_tiles(window, first, 1)
+                self.add_tiles(window, first, 1, 0)
             window.first += window.count
             left -= window.count
             if not left:
@@ -233,15 +231,20 @@ cdef class Worker:
             if self.plan.is_full():
                 self.run_plan()
 
-    cdef inline void add_tiles(self, Window inputs, int32_t at, uint64_t labels) noexcept nogil:
-        """Makes tiles of the outputs from `at` on, each applied before the next is scored."""
+    cdef inline void add_tiles(
+        self, Window inputs, int32_t at, uint64_t labels, int32_t together
+    ) noexcept nogil:
+        """Makes tiles of the outputs from `at` on, and batches them up to `together` scores.
+        A path's nodes ask different questions, but negatives would all correct the same error."""
         cdef int32_t count
         while at < self.plan.output_count:
             count = min(self.plan.output_count - at, W2V_TILE_OUTPUTS)
             self.plan.add_tile(inputs, at, count, labels)
-            self.plan.end_batch()
             at += count
             labels >>= count
+            count = min(self.plan.output_count - at, W2V_TILE_OUTPUTS)
+            if not count or self.plan.batch.scores + count * inputs.count > together:
+                self.plan.end_batch()
 
     cdef inline void look_ahead(self, int32_t centre) noexcept nogil:
         cdef const uint32_t* words = self.windows.words
@@ -285,6 +288,7 @@ cdef class Worker:
             with gil:
                 batches = self.plan.describe(&self.rows.weights[0, 0], self.rows.stride)
                 self.observer(self.plan.work.rate, batches)
-        self.loss += self.kernel(&self.plan.work)
+        self.loss += self.rows.training.train(&self.plan.work)
+        self.plan.work.key += 1
         self.plan.clear()
         return 0

@@ -40,7 +40,7 @@ class Batching(NamedTuple):
             batch_tiles = BATCH_SCORES
         noise_tiles = max(-(-settings.negative // TILE_OUTPUTS), 1)
 
-        crowded = RING_SETS * settings.negative * data.layout.stride * 4 > RING_BYTES
+        crowded = RING_SETS * settings.negative * data.trained_stride * 4 > RING_BYTES
         ring = SHORT_RING_SETS if crowded and 2 * settings.radius < SHORT_RING_SETS else RING_SETS
         laps = max(min(schedule.turn_tokens // (4 * ring), REUSE) // streams, 1)
         return cls(streams, batch_tiles, -(-settings.negative // noise_tiles), ring, laps)

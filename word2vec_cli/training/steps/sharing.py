@@ -58,7 +58,7 @@ class Sharing(NamedTuple):
         touches = data.touch_rates * schedule.turn_tokens
         least = max(HOT_ROUND_TOUCHES / schedule.workers, HOT_TURN_TOUCHES)
         hot = np.flatnonzero(touches >= (np.inf if alone or copy_all else least))
-        most = HOT_BYTES // (4 * data.layout.stride)
+        most = HOT_BYTES // (4 * data.trained_stride)
         hot = hot[np.argsort(-touches[hot], kind="stable")[:most]]
         # The most used rows of a kind are its first, or near enough: the rest are only slower.
         counts = np.bincount(np.searchsorted(data.layout.first_rows, hot, "right") - 1, minlength=3)

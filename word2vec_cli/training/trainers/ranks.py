@@ -29,7 +29,7 @@ class Ranks(Trainer):
         self, data: TrainingData, model: Model, schedule: Schedule, cluster: MpiCluster
     ) -> None:
         self._local = Hogwild(data, model, schedule, count_all=True)
-        self._model, self._cluster, self._damping = model, cluster, Damping.of(data, cluster.size)
+        self.model, self._cluster, self._damping = model, cluster, Damping.of(data, cluster.size)
         self.schedule, self.round_length = schedule, 1
         self.length = max(cluster.share(-(-self._local.length // self._local.round_length)))
         self._agreed = aligned_rows(*model.weights.shape)
@@ -67,7 +67,7 @@ class Ranks(Trainer):
         self._local.close()
 
     def _exchange(self, rows: NDArray[np.int64]) -> None:
-        weights, touches = self._model.weights, self._model.touches
+        weights, touches = self.model.weights, self.model.touches
         total = touches[rows]
         self._cluster.add_up(total)
         rows, total = rows[total > 0], total[total > 0]

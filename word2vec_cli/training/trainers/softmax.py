@@ -71,7 +71,7 @@ class ExactSoftmax(Trainer):
     def __init__(self, data: TrainingData, model: Model, schedule: Schedule) -> None:
         self.schedule = schedule
         self.length, self.round_length = self.schedule.chunks, 1
-        self._model, self._cbow = model, data.settings.cbow
+        self.model, self._cbow = model, data.settings.cbow
         self._windows = Windows(data, self.schedule)
         # A batch's changes add up, so it may predict even the commonest word only a few times.
         shares = data.touch_rates[: data.layout.words]
@@ -79,7 +79,7 @@ class ExactSoftmax(Trainer):
         self._batch = int(np.clip(4 * shares.sum() / shares.max() / predictions, 1, MAX_BATCH))
 
     def train(self, epoch: Epoch, first: int, end: int) -> Loss:
-        losses, frozen = [], self._model.is_old if epoch.frozen else None
+        losses, frozen = [], self.model.is_old if epoch.frozen else None
         for place in range(first, end):
             words, centres, firsts, ends, rates = self._windows.at_place(epoch, place)
             for start in range(0, len(centres), self._batch):
@@ -88,7 +88,7 @@ class ExactSoftmax(Trainer):
                 context = examples, words[positions]
                 centre = np.arange(len(centres[batch])), words[centres[batch]]
                 sources, targets = (context, centre) if self._cbow else (centre, context)
-                matrices, rate = (self._model.inputs, self._model.outputs), float(rates[start])
+                matrices, rate = (self.model.inputs, self.model.outputs), float(rates[start])
                 with np.errstate(all="ignore"):  # divergence shows in the loss
                     total = softmax_step(*matrices, sources, targets, rate, frozen)
                 losses.append((total, len(targets[0])))

@@ -13,6 +13,9 @@ which grows with the word's occurrences since the last sweep. So each word in tu
 This is a Gauss-Seidel pass over an implicit Euler step, which is stable however long the step is.
 """
 
+import numpy as np
+from numpy.typing import NDArray
+
 from word2vec_cli.core.machine import Threads
 from word2vec_cli.training.data.schedule import Epoch
 from word2vec_cli.training.data.training_data import TrainingData
@@ -30,7 +33,7 @@ class WithSubwords(Trainer):
     def __init__(
         self, inner: Trainer, data: TrainingData, model: Model, sweeper: Sweeper, threads: int
     ) -> None:
-        self._inner, self._model, self._sweeper = inner, model, sweeper
+        self._inner, self.model, self._sweeper = inner, model, sweeper
         self.schedule, self.copies = inner.schedule, inner.copies
         self.length, self.round_length = inner.length, inner.round_length
         touches = data.touch_rates[: data.layout.words] * data.tokens  # in an epoch
@@ -46,7 +49,7 @@ class WithSubwords(Trainer):
         if not first:  # between epochs rows are decayed and restrained, which is no step
             self._sweep()
         # Old words that this epoch does not train stay as they are.
-        follow = (self._model.is_old == 0) | (self._is_trained & (not epoch.frozen))
+        follow = (self.model.is_old == 0) | (self._is_trained & (not epoch.frozen))
         losses = []
         while first < end:
             due = min((first // self._period + 1) * self._period, self.length)
@@ -62,12 +65,13 @@ class WithSubwords(Trainer):
 
     def _sweep(self, push: float = 0, resist: ByWord = 0, follow: ByWord = 0) -> None:
         self._inner.settle()
-        weights, words = self._model.weights, self._model.layout.words
+        weights, words = self.model.weights, self.model.layout.words
         self._sweeper.sweep(weights, self._threads, push, resist, follow, self._repeatable)
         for copy in self.copies:
             copy[:words] = weights[:words]
 
-    def decay(self, factor: float) -> None:
+    def decay(self, rows: NDArray[np.int64], factor: float) -> None:
+        self._inner.decay(rows, factor)
         state = self._sweeper.state
         state.sums *= (1 - (1 - factor) * state.freedom)[:, None]
 

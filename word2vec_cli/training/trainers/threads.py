@@ -4,6 +4,7 @@ from collections import deque
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.training.data.schedule import Epoch, Schedule
@@ -18,16 +19,24 @@ from word2vec_cli.training.trainers.trainer import Loss, Trainer
 
 class ThreadTrainer(Trainer):
     def __init__(
-        self, data: TrainingData, model: Model, schedule: Schedule, count_all: bool = False
+        self,
+        data: TrainingData,
+        model: Model,
+        schedule: Schedule,
+        count_all: bool = False,
+        storage: NDArray[np.float32] | None = None,
     ) -> None:
         batching = Batching.of(data, schedule)
         sharing = Sharing.of(data, schedule, count_all)
-        self.schedule, self.length = schedule, schedule.chunks
+        self.model, self.schedule, self.length = model, schedule, schedule.chunks
         self.round_length = schedule.turn_chunks * schedule.late_turns * schedule.workers
         self.threads = Threads(usable_cpus(schedule.workers))
         merge_parts = self.threads.count if data.settings.deterministic else 1
+        weights = model.weights if storage is None else storage
         self.workers = [
-            Worker(data, schedule, Rows(model, sharing, merge_parts), batching)
+            Worker(
+                data, schedule, Rows(model, weights, data.point > 0, sharing, merge_parts), batching
+            )
             for _ in range(schedule.workers)
         ]
 

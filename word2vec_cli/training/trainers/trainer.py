@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from word2vec_cli.training.data.schedule import Epoch, Schedule
+from word2vec_cli.training.model.weights import Model
+from word2vec_cli.training.steps._rows import scale_rows
 
 
 class Loss(NamedTuple):
@@ -26,6 +28,7 @@ class Loss(NamedTuple):
 class Trainer(ABC):
     """An epoch has `length` places. Stopping between rounds never changes the result."""
 
+    model: Model
     schedule: Schedule
     length: int
     round_length: int  # in places
@@ -35,8 +38,9 @@ class Trainer(ABC):
     @abstractmethod
     def train(self, epoch: Epoch, first: int, end: int) -> Loss: ...
 
-    def decay(self, factor: float) -> None:  # noqa: B027
-        """Shrinks any weights of its own, as the model's have just been."""
+    def decay(self, rows: NDArray[np.int64], factor: float) -> None:
+        for matrix in (self.model.weights, *self.copies):
+            scale_rows(matrix, rows, factor)
 
     def settle(self) -> None:  # noqa: B027
         """Makes the model hold everything that has been learned so far."""

@@ -1,0 +1,2 @@
+#define FIXED_POINT
+#include "isa_avx512.c"

@@ -1,0 +1,7 @@
+#ifdef __aarch64__
+#define FIXED_POINT
+#include "isa_base.c"
+#else /* SSE2 cannot multiply fractions. */
+#include "kernels.h"
+const w2v_training w2v_fixed_base = {0};
+#endif

@@ -1,0 +1,33 @@
+/* Four operations on 16-bit integers that CPUs have, and that vector extensions cannot spell:
+ *     multiply_fractions    round(a * b / 2^15)
+ *     multiply_pairs        32-bit lanes, each the sum of two of the products a * b
+ *     add_saturating, subtract_saturating    which stop at the ends of the range */
+#ifndef W2V_SHORTS_H
+#define W2V_SHORTS_H
+
+#include "simd.h"
+
+typedef int16_t shorts __attribute__((vector_size(4 * LANES)));
+/* The same bits, for sums in which an overflow is defined. */
+typedef uint16_t wrapping __attribute__((vector_size(4 * LANES), may_alias));
+
+#ifdef __x86_64__
+#include <immintrin.h>
+#if LANES == 16
+#define X86(name, a, b) _mm512_##name((__m512i)(a), (__m512i)(b))
+#else
+#define X86(name, a, b) _mm256_##name((__m256i)(a), (__m256i)(b))
+#endif
+#define multiply_fractions(a, b) X86(mulhrs_epi16, a, b)
+#define multiply_pairs(a, b) X86(madd_epi16, a, b)
+#define add_saturating(a, b) X86(adds_epi16, a, b)
+#define subtract_saturating(a, b) X86(subs_epi16, a, b)
+#else
+#include <arm_neon.h>
+#define multiply_fractions vqrdmulhq_s16
+#define multiply_pairs(a, b) vmlal_high_s16(vmull_s16(vget_low_s16(a), vget_low_s16(b)), a, b)
+#define add_saturating vqaddq_s16
+#define subtract_saturating vqsubq_s16
+#endif
+
+#endif
