@@ -69,7 +69,7 @@ INLINE cells end_change(arithmetic how, cells row, cells sum) {
 }
 
 #else
-#include "shorts.h"
+#include "integers.h"
 
 enum { CELLS = 2 * LANES, MOST_SHIFT = 12 };
 typedef wrapping cells;

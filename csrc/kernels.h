@@ -15,8 +15,9 @@ enum {
     W2V_BATCH_SCORES = 128,
     /* Rows that `locate` finds at once. */
     W2V_LOCATED = 16,
-    /* Queries that one search call scores, at most. */
+    /* Queries and rows that one search call scores, at most. */
     W2V_PANEL = 64,
+    W2V_SEARCH_ROWS = 96,
 };
 
 __extension__ typedef unsigned __int128 w2v_labels; /* bit k is the label of a batch's score k */
@@ -77,6 +78,26 @@ static inline float *w2v_home(w2v_homes homes, uintptr_t index) {
     return (float *)(shared + (((uintptr_t)homes.private - shared) & if_hot) + offset);
 }
 
+/* A vector of length 1 that has been rounded to bytes. */
+typedef struct {
+    float unit;  /* NaN if it has no direction */
+    float error; /* the length of what was lost, at most */
+    int32_t sum; /* of the bytes */
+} w2v_rounded;
+
+static inline int w2v_fours_in(int size) {
+    return (size + 3) / 4;
+}
+
+/* A search's rows and queries as bytes, in fours, padded with zeros. */
+typedef struct {
+    const int32_t *rows; /* [row_count][fours] */
+    const w2v_rounded *rounded_rows;
+    const int32_t *queries;   /* [fours][W2V_PANEL], aligned; each byte plus most_query_byte + 1 */
+    const float *query_units; /* [W2V_PANEL], aligned */
+    float query_error;        /* the largest */
+} w2v_screen;
+
 /* Rows of a vector file, which need not be aligned, against a panel of queries. */
 typedef struct {
     const char **rows;
@@ -88,6 +109,7 @@ typedef struct {
     const float *row_thresholds; /* a score is promising if it beats either threshold */
     float *scores;               /* out: [row_count][W2V_PANEL], aligned */
     uint64_t *promising; /* out: for each row, a bit for each score that beats its threshold */
+    w2v_screen screen;
 } w2v_search;
 
 /* One of a word's n-gram rows, and how much of the word's push it takes. */
@@ -120,15 +142,26 @@ typedef struct {
                   int32_t size);
 } w2v_training;
 
+/* Any is NULL if this instruction set would gain nothing by it. */
+typedef struct {
+    w2v_training training;
+    int32_t most_query_byte;
+    w2v_rounded (*round_to_bytes)(const char *row, float inverse_norm, int32_t size, int32_t most,
+                                  int8_t *bytes);
+    void (*screen)(const w2v_search *search);
+} w2v_integer_kernels;
+
 typedef struct {
     const char *name;
     w2v_training floats;
-    const w2v_training *fixed; /* all NULL if this instruction set would gain nothing by it */
+    const w2v_integer_kernels *integers;
     /* places[i] = the home of indices[i], for `count` rounded up to a multiple of W2V_LOCATED */
     void (*locate)(const w2v_homes *homes, const uint32_t *indices, int32_t count, float **places);
     void (*sweep_ngrams)(const w2v_sweep *sweep, int64_t first_word, int64_t end);
     void (*add_rows)(float *sum, const char *const *rows, size_t count, int32_t size, float scale);
     void (*cosines)(const w2v_search *search);
+    /* The same, but it may skip any score that is not marked as promising yet. */
+    void (*promising_cosines)(const w2v_search *search);
     /* NaN for a row that has no direction: all zeros, or not finite. */
     float (*inverse_norm)(const char *row, int32_t size);
 } w2v_kernels;

@@ -6,38 +6,39 @@
 #include "kernels.h"
 #include "simd.h"
 
-/* As many sums as the registers hold. */
-enum { SEARCH_ROWS = 6, SEARCH_VECTORS = LANES == 16 ? 4 : 2 };
+/* As many sums as the registers hold. With one vector, more rows hide the additions' delay. */
+enum { SEARCH_ROWS = 6, SEARCH_VECTORS = LANES == 16 ? 4 : 2, LISTED_ROWS = 8 };
 
-/* score[r][q] = (row r . query q) / |row r| */
-INLINE void cosine_tile(const int vectors, const w2v_search *search, int first_row, int first) {
+/* score[r][q] = (row r . query q) / |row r|, for up to `rows` of the `count` that are listed */
+INLINE void cosine_tile(const int rows, const int vectors, const w2v_search *search,
+                        const uint8_t *listed, int count, int first) {
     const vec *queries = (const vec *)search->queries + first;
     const vec *thresholds = (const vec *)search->thresholds + first;
-    const int count = min_int(SEARCH_ROWS, search->row_count - first_row);
-    const char *row[SEARCH_ROWS];
-    vec sum[SEARCH_ROWS][SEARCH_VECTORS] = {{{0}}};
-    UNROLLED for (int r = 0; r < SEARCH_ROWS; r++) {
-        row[r] = search->rows[first_row + min_int(r, count - 1)];
+    const char *row[LISTED_ROWS];
+    vec sum[LISTED_ROWS][SEARCH_VECTORS] = {{{0}}};
+    UNROLLED for (int r = 0; r < rows; r++) {
+        row[r] = search->rows[listed[min_int(r, count - 1)]];
     }
     for (int d = 0; d < search->size; d++) {
-        UNROLLED for (int r = 0; r < SEARCH_ROWS; r++) {
+        UNROLLED for (int r = 0; r < rows; r++) {
             vec value = splat(value_at(row[r], d));
             UNROLLED for (int q = 0; q < vectors; q++) {
                 sum[r][q] += value * queries[d * (W2V_PANEL / LANES) + q];
             }
         }
     }
-    UNROLLED for (int r = 0; r < SEARCH_ROWS; r++) {
+    UNROLLED for (int r = 0; r < rows; r++) {
         if (r < count) {
-            vec *scores = (vec *)(search->scores + (first_row + r) * W2V_PANEL) + first;
-            const float least = search->row_thresholds[first_row + r];
+            const int at = listed[r];
+            vec *scores = (vec *)(search->scores + at * W2V_PANEL) + first;
+            const float least = search->row_thresholds[at];
             ivec better = {0};
             UNROLLED for (int q = 0; q < vectors; q++) {
-                scores[q] = sum[r][q] * search->inverse_norms[first_row + r];
+                scores[q] = sum[r][q] * search->inverse_norms[at];
                 better |= (scores[q] > thresholds[q]) | (scores[q] > least);
             }
-            for (int q = 0, any = bits_of(better) != 0; any && q < vectors; q++)
-                search->promising[first_row + r] |=
+            for (int q = 0, any = vectors == 1 || bits_of(better); any && q < vectors; q++)
+                search->promising[at] |=
                     (uint64_t)bits_of((scores[q] > thresholds[q]) | (scores[q] > least))
                     << (first + q) * LANES;
         }
@@ -46,11 +47,29 @@ INLINE void cosine_tile(const int vectors, const w2v_search *search, int first_r
 
 KERNEL void cosines(const w2v_search *search) {
     const int vectors = vectors_in(search->query_count);
+    uint8_t every[W2V_SEARCH_ROWS];
+    for (int r = 0; r < W2V_SEARCH_ROWS; r++)
+        every[r] = r;
     memset(search->promising, 0, search->row_count * sizeof *search->promising);
     for (int q = 0; q < vectors; q += SEARCH_VECTORS)
         for (int r = 0; r < search->row_count; r += SEARCH_ROWS)
             WITH_CONSTANT(min_int(vectors - q, SEARCH_VECTORS), SEARCH_VECTORS,
-                          cosine_tile(N, search, r, q))
+                          cosine_tile(SEARCH_ROWS, N, search, every + r, search->row_count - r, q))
+}
+
+KERNEL void promising_cosines(const w2v_search *search) {
+    for (int q = 0; q < vectors_in(search->query_count); q++) {
+        const uint64_t lanes = ((1ull << LANES) - 1) << q * LANES;
+        uint8_t listed[W2V_SEARCH_ROWS];
+        int count = 0;
+        for (int r = 0; r < search->row_count; r++) {
+            listed[count] = r;
+            count += (search->promising[r] & lanes) != 0;
+            search->promising[r] &= ~lanes;
+        }
+        for (int r = 0; r < count; r += LISTED_ROWS)
+            cosine_tile(LISTED_ROWS, 1, search, listed + r, count - r, q);
+    }
 }
 
 KERNEL float inverse_norm(const char *row, int32_t size) {

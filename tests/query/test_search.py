@@ -58,3 +58,33 @@ def test_rows_without_a_direction_are_never_ranked(isa, multiply):
 def test_a_query_need_not_be_a_row():
     [found] = searcher_of([[1, 0], [0, 1]]).nearest([Query([(np.float32([3, 4]), 1)])], 2)
     assert list(found) == [(1, pytest.approx(0.8)), (0, pytest.approx(0.6))]
+
+
+def hard_to_round(kind, chance, rows, size):
+    matrix = chance.normal(size=(rows, size))
+    if kind == "alike":
+        return 1 + 0.1 * matrix
+    if kind == "one large value":  # every other one is lost in rounding, all to the same side
+        return np.where(
+            np.arange(size) == chance.integers(3, size=(rows, 1)), 300, 1 + 0.1 * matrix
+        )
+    if kind == "signs":  # the largest products
+        return np.sign(matrix + 1.5)
+    return matrix * 10.0 ** chance.integers(-25, 25, (rows, 1)) * (chance.random((rows, 1)) < 0.99)
+
+
+@pytest.mark.filterwarnings("ignore::word2vec_cli.core.errors.InputWarning")
+@pytest.mark.parametrize("kind", ["alike", "one large value", "signs", "any length"])
+@pytest.mark.parametrize("size", [3, 50, 301])
+def test_screening_many_queries_changes_no_bit_of_any_answer(isa, kind, size):
+    matrix = hard_to_round(kind, np.random.default_rng(0), 6000, size).astype(np.float32)
+    searcher, asked = searcher_of(matrix), np.flatnonzero(matrix.any(axis=1))[::5].tolist()
+    queries = [Query([(matrix[row], 1)], {row}) for row in asked]
+    together = [list(each) for each in searcher.nearest(queries, 3)]
+    few_at_once = (queries[first : first + 16] for first in range(0, len(queries), 16))
+    assert together == [list(each) for few in few_at_once for each in searcher.nearest(few, 3)]
+    of_all = dict(searcher.all_nearest(3))
+    scores = [
+        [[score for _, score in each] for each in way] for way in (together, map(of_all.get, asked))
+    ]
+    np.testing.assert_allclose(*scores, atol=2e-6)

@@ -1,4 +1,4 @@
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
 
 
 cdef extern from "kernels.h" nogil:
@@ -8,6 +8,7 @@ cdef extern from "kernels.h" nogil:
         W2V_TILE_OUTPUTS
         W2V_BATCH_SCORES
         W2V_PANEL
+        W2V_SEARCH_ROWS
 
     ctypedef unsigned long long w2v_labels  # 128 bits, which Cython has no name for
 
@@ -40,6 +41,16 @@ cdef extern from "kernels.h" nogil:
         float* private
         uint32_t hot, stride
 
+    ctypedef struct w2v_rounded:
+        float unit, error
+
+    ctypedef struct w2v_screen:
+        const int32_t* rows
+        const w2v_rounded* rounded_rows
+        const int32_t* queries
+        const float* query_units
+        float query_error
+
     ctypedef struct w2v_search:
         const char** rows
         const float* inverse_norms
@@ -50,6 +61,7 @@ cdef extern from "kernels.h" nogil:
         const float* row_thresholds
         float* scores
         uint64_t* promising
+        w2v_screen screen
 
     ctypedef struct w2v_entry:
         uint32_t row
@@ -72,17 +84,25 @@ cdef extern from "kernels.h" nogil:
         double (*train)(const w2v_plan*) noexcept nogil
         void (*blend)(float*, float, float, const float*, const float*, int32_t) noexcept nogil
 
+    ctypedef struct w2v_integer_kernels:
+        w2v_training training
+        int32_t most_query_byte
+        w2v_rounded (*round_to_bytes)(const char*, float, int32_t, int32_t, int8_t*) noexcept nogil
+        void (*screen)(const w2v_search*) noexcept nogil
+
     ctypedef struct w2v_kernels:
         const char* name
         w2v_training floats
-        const w2v_training* fixed
+        const w2v_integer_kernels* integers
         void (*locate)(const w2v_homes*, const uint32_t*, int32_t, float**) noexcept nogil
         void (*sweep_ngrams)(const w2v_sweep*, int64_t, int64_t) noexcept nogil
         void (*add_rows)(float*, const char**, size_t, int32_t, float) noexcept nogil
         void (*cosines)(const w2v_search*) noexcept nogil
+        void (*promising_cosines)(const w2v_search*) noexcept nogil
         float (*inverse_norm)(const char*, int32_t) noexcept nogil
 
     Py_ssize_t w2v_position(w2v_step step, Py_ssize_t input)
+    int w2v_fours_in(int size)
     float* w2v_home(w2v_homes homes, uint32_t index)
     const w2v_kernels* w2v_supported_kernels(int index)
 

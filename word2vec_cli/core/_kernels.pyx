@@ -27,7 +27,7 @@ def active_isa():
 
 
 def has_fixed_point():
-    return active_kernels().fixed.train != NULL
+    return active_kernels().integers.training.train != NULL
 
 
 cdef const w2v_kernels* active_kernels() except NULL:

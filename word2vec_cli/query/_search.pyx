@@ -7,14 +7,15 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
 from word2vec_cli.core._kernels cimport W2V_PANEL, active_kernels, lowest_bit, w2v_search
-from word2vec_cli.core._kernels cimport w2v_kernels
+from word2vec_cli.core._kernels cimport W2V_SEARCH_ROWS, w2v_kernels
 from word2vec_cli.core._memory cimport Arena
 from word2vec_cli.query._matches cimport Heaps, Match, offer
+from word2vec_cli.query._screen cimport RoundedQueries, Screen
 from word2vec_cli.vectors._vectors cimport Vectors
 
 
 cdef enum:
-    BLOCK_ROWS = 96
+    LEAST_SCREENED = 48  # queries; for fewer, rounding each row costs more than it saves
 
 PANEL = W2V_PANEL
 # Levy and Goldberg's guard against dividing by zero.
@@ -108,6 +109,7 @@ cdef class Panels:
     cdef int* first_column  # by query
     cdef int* end_column
     cdef bint* negative  # by column
+    cdef RoundedQueries rounded  # or None
 
     def __init__(self, list queries, int size, bint multiply):
         self.multiply, self.size = multiply, size
@@ -119,7 +121,10 @@ cdef class Panels:
         self.first_column = <int*>self.arena.take(len(queries) * sizeof(int))
         self.end_column = <int*>self.arena.take(len(queries) * sizeof(int))
         cdef double* total = <double*>self.arena.take(self.size * sizeof(double))
+        cdef float* unit = <float*>self.arena.take(self.size * sizeof(float))
         cdef Py_ssize_t query
+        if kernels.integers.screen and not multiply and len(queries) >= LEAST_SCREENED:
+            self.rounded = RoundedQueries(room, size)
         for query, terms in enumerate(queries):
             if multiply and self.column_count % W2V_PANEL + len(terms) > W2V_PANEL:
                 self.column_count += W2V_PANEL - self.column_count % W2V_PANEL
@@ -127,17 +132,19 @@ cdef class Panels:
             if multiply:
                 for vector, sign in terms:
                     self.negative[self.column_count] = sign < 0
-                    self.add_column([(vector, 1)], total)
+                    self.add_column([(vector, 1)], total, unit)
             else:
-                self.add_column(terms, total)
+                self.add_column(terms, total, unit)
             self.end_column[query] = self.column_count
 
-    cdef int add_column(self, terms, double* total) except -1:
+    cdef int add_column(self, terms, double* total, float* unit) except -1:
         cdef double length = add_up(terms, total, self.size)
         cdef int lane = self.column_count % W2V_PANEL, d
         cdef float* panel = self.columns + <size_t>(self.column_count - lane) * self.size
         for d in range(self.size):
-            panel[d * W2V_PANEL + lane] = total[d] / length
+            panel[d * W2V_PANEL + lane] = unit[d] = total[d] / length
+        if self.rounded is not None:
+            self.rounded.put(self.column_count, unit)
         self.column_count += 1
         return 0
 
@@ -162,6 +169,7 @@ cdef class Ranking:
     cdef int64_t first
     cdef float* thresholds  # by column
     cdef float* scores
+    cdef Screen screen  # or None
 
     def __init__(self, Panels panels, int top, float least, Heaps earlier=None, int64_t first=0):
         """Scores up to `least` are of no use. In a search of all rows against all, the queries are
@@ -169,8 +177,9 @@ cdef class Ranking:
         cdef Py_ssize_t i, columns = panels.column_count + W2V_PANEL
         self.panels, self.arena, self.earlier, self.first = panels, Arena(), earlier, first
         self.heaps = Heaps(panels.query_count, top, least)
+        self.screen = Screen(panels.rounded) if panels.rounded else None
         self.thresholds = <float*>self.arena.take(columns * sizeof(float))
-        self.scores = <float*>self.arena.take(BLOCK_ROWS * W2V_PANEL * sizeof(float))
+        self.scores = <float*>self.arena.take(W2V_SEARCH_ROWS * W2V_PANEL * sizeof(float))
         for i in range(columns):
             self.thresholds[i] = least if i < panels.column_count else INFINITY
         for i in range(panels.column_count if earlier is not None else 0):
@@ -178,23 +187,23 @@ cdef class Ranking:
 
     def scan(self, Candidates candidates, int64_t first, int64_t end, const int64_t[::1] among):
         """Scans rows `first` to `end`, or those places in `among` if it is not None."""
-        cdef const char* rows[BLOCK_ROWS]
-        cdef int row_numbers[BLOCK_ROWS]
-        cdef float inverse_norms[BLOCK_ROWS]
-        cdef float row_thresholds[BLOCK_ROWS]
-        cdef uint64_t promising[BLOCK_ROWS]
+        cdef const char* rows[W2V_SEARCH_ROWS]
+        cdef int row_numbers[W2V_SEARCH_ROWS]
+        cdef float inverse_norms[W2V_SEARCH_ROWS]
+        cdef float row_thresholds[W2V_SEARCH_ROWS]
+        cdef uint64_t promising[W2V_SEARCH_ROWS]
         cdef bint every_row = among is None
         cdef const int64_t* listed = NULL if every_row else <int64_t*>&among[0]
         # From this place on, a row is a later query, to which these scores matter too.
         cdef int64_t later = end if self.earlier is None else self.first + self.panels.query_count
         cdef int i, column, query
-        cdef w2v_search search = w2v_search(
-            &rows[0], &inverse_norms[0], 0, self.panels.size, NULL, 0, NULL, &row_thresholds[0],
-            self.scores, &promising[0],
-        )
+        cdef w2v_search search
+        search.rows, search.inverse_norms, search.size = rows, inverse_norms, self.panels.size
+        search.row_thresholds, search.scores = row_thresholds, self.scores
+        search.promising = promising
         with nogil:
             while first < end:
-                search.row_count = min(end - first, BLOCK_ROWS)
+                search.row_count = min(end - first, W2V_SEARCH_ROWS)
                 for i in range(search.row_count):
                     row_numbers[i] = first + i if every_row else among[first + i]
                     rows[i] = candidates.vectors.values(row_numbers[i])
@@ -202,12 +211,17 @@ cdef class Ranking:
                     row_thresholds[i] = (
                         INFINITY if first + i < later else self.earlier.at(first + i).score
                     )
+                if self.screen is not None:
+                    self.screen.forget_rows()
                 column = query = 0
                 while column < self.panels.column_count:
                     search.queries = self.panels.columns + <size_t>column * search.size
                     search.query_count = min(self.panels.column_count - column, W2V_PANEL)
                     search.thresholds = self.thresholds + column
-                    kernels.cosines(&search)
+                    if self.screen is None:
+                        kernels.cosines(&search)
+                    else:
+                        self.screen.score(&search, column)
                     if self.panels.multiply:
                         query = self.keep_products(&search, row_numbers, query, column)
                     else:

@@ -2,8 +2,9 @@
 
 import math
 from array import array
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from word2vec_cli.core.errors import warn
@@ -16,6 +17,7 @@ from word2vec_cli.vectors._vectors import Vectors
 # Bounds on one pass over the rows: the queries stay in the cache, and the heaps stay small.
 BATCH_VALUES = 1 << 17
 BATCH_MATCHES = 1 << 21
+LEAST_BATCH = 8 * PANEL
 THREAD_WORK = 1 << 20  # multiply-adds that are worth a thread of their own
 
 Vector: TypeAlias = "memoryview[float]"  # or any other buffer of float32
@@ -42,12 +44,21 @@ class Searcher:
     ) -> Iterator[Matches]:
         """Each query's best rows, by cosine to the sum of its terms or else by 3CosMul."""
         top = min(top, self._candidates)
-        step = self._batch(top)
-        for first in range(0, len(queries), step):
-            batch = queries[first : first + step]
+        # Threads that share a batch each fill a heap for every query, so batches of their own are
+        # less work, as long as those are worth a pass over the rows.
+        threads, most = self._threads.count, self._batch(top)
+        wanted = threads * math.ceil(len(queries) / (threads * most)) or 1
+        step = min(max(PANEL * math.ceil(len(queries) / (wanted * PANEL)), LEAST_BATCH), most)
+        batches = [queries[first : first + step] for first in range(0, len(queries), step)]
+
+        def rankings(batch: Sequence[Query]) -> Callable[[], Ranking]:
             kept = max(1, top + max(len(query.excluded) for query in batch))
             panels = Panels([query.terms for query in batch], self.vectors.size, multiply)
-            found = self._scan(partial(Ranking, panels, kept, least), len(batch), self._among)
+            return partial(Ranking, panels, kept, least)
+
+        parts = self._parts(self._candidates * min(len(queries), step), len(batches))
+        heaps = self._scan(map(rankings, batches), parts, self._among)
+        for batch, found in zip(batches, heaps, strict=True):
             found.sort()
             yield from (found.best(i, query.excluded, top) for i, query in enumerate(batch))
 
@@ -65,7 +76,10 @@ class Searcher:
             batch = rows[first : first + step]
             panels = Panels([[(vectors.vector(row), 1)] for row in batch], vectors.size, False)
             ranking = partial(Ranking, panels, kept, least, earlier, first)
-            found = self._scan(ranking, len(batch), rows, first if earlier else 0)
+            start = first if earlier else 0
+            [found] = self._scan(
+                [ranking], self._parts((len(rows) - start) * len(batch)), rows, start
+            )
             if earlier:
                 found.absorb(earlier, first)
             found.sort()
@@ -86,27 +100,35 @@ class Searcher:
         queries = max(1, min(BATCH_VALUES // self.vectors.size, BATCH_MATCHES // max(top, 1)))
         return queries // PANEL * PANEL or queries
 
+    def _parts(self, pairs: int, batches: int = 1) -> int:
+        """The threads that share the rows for a batch of so many pairs."""
+        # With few batches, some threads would wait for the last.
+        threads = self._threads.count
+        threads = 1 if batches > 4 * threads else threads // math.gcd(threads, batches)
+        return min(threads, pairs * self.vectors.size // THREAD_WORK + 1)
+
     def _scan(
         self,
-        new_ranking: Callable[[], Ranking],
-        queries: int,
+        batches: Iterable[Callable[[], Ranking]],
+        parts: int,
         among: "array[int] | None",
         start: int = 0,
-    ) -> Heaps:
+    ) -> Iterator[Heaps]:
         count = len(self.vectors if among is None else among) - start
-        parts = min(self._threads.count, count * self.vectors.size * queries // THREAD_WORK + 1)
 
-        def scan(part: int) -> Heaps:
+        def scan(task: tuple[Callable[[], Ranking], int]) -> Heaps:
+            new_ranking, part = task
             ranking = new_ranking()
             first, end = (start + count * each // parts for each in (part, part + 1))
             ranking.scan(self._rows, first, end, among)
             return ranking.heaps
 
-        best, *others = self._threads.map(scan, range(parts))
-        for other in others:
-            best.absorb(other)
-        self._report_unranked()
-        return best
+        heaps = self._threads.stream(scan, ((each, n) for each in batches for n in range(parts)))
+        for best in heaps:
+            for other in islice(heaps, parts - 1):
+                best.absorb(other)
+            self._report_unranked()
+            yield best
 
     def _report_unranked(self) -> None:
         if self._scanned:

@@ -108,7 +108,7 @@ cdef class Rows:
     def __init__(self, model, weights, bint is_fixed, sharing, parts):
         """`weights` holds the model's rows, as floats or in fixed point."""
         self.kernels = active_kernels()
-        self.training = self.kernels.fixed if is_fixed else &self.kernels.floats
+        self.training = &self.kernels.integers.training if is_fixed else &self.kernels.floats
         self.weights, self.touch_counts = weights, model.touches
         self.merge_weights, self.parts = model.merge_weights, parts
         self.is_old = model.is_old
