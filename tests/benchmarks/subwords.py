@@ -77,7 +77,7 @@ def subwords(inputs):
     wiki, form = read_corpus(inputs, "wiki100.txt"), "{:.1f} / {:.1f}" + " / {:.3f}" * 4
     english = partial(Judge, inputs, score=partial(english_scores, inputs), form=form)
     _against_fasttext(inputs, english(wiki), "Wiki 100 MB", "skipgram", 100)
-    _against_fasttext(inputs, english(wiki[:10_000_000]), "Wiki 10 MB, size 300", "skipgram", 300)
+    _against_fasttext(inputs, english(wiki[:25_000_000]), "Wiki 25 MB, size 300", "skipgram", 300)
 
 
 def inflected(inputs):

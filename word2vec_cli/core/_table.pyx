@@ -205,6 +205,7 @@ cdef class WordTable:
         cdef uint32_t* ids = <uint32_t*><char*>result
         cdef const char* readable_end = other.text_buffer.data + other.text_buffer.capacity
         with nogil:
+            self.reserve(chosen.shape[0] * add)
             while first < chosen.shape[0]:
                 count = min(W2V_SPAN_BATCH, chosen.shape[0] - first)
                 for i in range(count):

@@ -57,11 +57,11 @@ def _words(column: list[str | None]) -> Sequence[str]:
 
 def _rows(columns: Columns, is_ordered: bool) -> bytes:
     """Key, time and words, with tabs between. Any bytes are valid text as Latin-1."""
-    keys, *fields = map(filled, columns)
-    times = fields.pop(0) if is_ordered else [""] * len(keys)
+    keys = filled(columns[0])
+    times = filled(columns[1]) if is_ordered else [""] * len(keys)
     if any(space in "".join([*keys, *times]) for space in "\t\r\n"):
         keys, times = ([" ".join(each.split()) for each in column] for column in (keys, times))
-    words, *others = map(_words, columns[-len(fields) :])
+    words, *others = map(_words, columns[1 + is_ordered :])
     if others:
         words = [" ".join(filter(None, each)) for each in zip(words, *others, strict=True)]
     text = "\n".join(map("\t".join, zip(keys, times, words, strict=True))) + "\n"
@@ -72,12 +72,15 @@ def _ordering(connection: "DuckDBPyConnection", field: str) -> str:
     """The SQL that orders the whole column as numbers or as times, or else as text."""
     connection.execute("SET TimeZone = 'UTC'")
     connection.execute("CREATE TABLE times AS SELECT DISTINCT time FROM log WHERE time IS NOT NULL")
+    connection.execute("CREATE TABLE one_time AS FROM times LIMIT 1")
 
     def first(query: str) -> Any:
         return (connection.execute(query).fetchone() or [None])[0]
 
     def unread(reading: str) -> object:
-        return first(f"SELECT time FROM times WHERE {reading} IS NULL LIMIT 1")
+        """Failing to read a date is slow, and a wrong reading mostly fails on the first."""
+        fails = f"SELECT time WHERE {reading} IS NULL LIMIT 1"
+        return first(f"FROM one_time {fails}") or first(f"FROM times {fails}")
 
     reading = next((each for each in _READINGS if not unread(each)), None)
     if reading == _MONTH_FIRST and not unread(_DAY_FIRST):
