@@ -35,8 +35,8 @@ MODES = {
 }
 DEMO_FLAGS = "-size 200 -window 8 -negative 25 -sample 1e-4 -iter 15"
 SWEEP = [
-    *(f"-size {size}" for size in (32, 50, 200, 300, 1000)),
-    *(f"-negative {count}" for count in (2, 15, 25)),
+    *(f"-size {size}" for size in (32, 50, 200, 512)),
+    *(f"-negative {count}" for count in (2, 15)),
     "-window 2",
     "-window 15",
     "-sample 0",
@@ -92,26 +92,32 @@ def _comparison_heading(inputs, title):
     heading(title, "Mode", *columns)
 
 
-def _each_instruction_set(inputs, runs, flags=""):
+def _each_instruction_set(inputs, runs, flags):
     heading("Other kernels, against gensim", "Kernels", *MODES)
     for isa in supported_isas()[1:-1] or supported_isas()[1:]:
         timed = partial(train, inputs, [OURS], env={"WORD2VEC_ISA": isa})
         row(isa, *(ratio(runs[name][1], timed(f"{MODES[name]} {flags} -iter 5")) for name in MODES))
 
 
+def _four_modes(inputs, size, megabytes=None):
+    text = f"the first {megabytes} MB" if megabytes else "the whole text"
+    _comparison_heading(inputs, f"The four modes at size {size}, on {text}")
+    inputs = replace(inputs, corpus=inputs.prefix(megabytes)) if megabytes else inputs
+    runs = {name: _compare(inputs, name, f"{flags} -size {size}") for name, flags in MODES.items()}
+    _each_instruction_set(inputs, runs, f"-size {size}")
+    return runs
+
+
 def modes(inputs):
-    _comparison_heading(inputs, "The four modes")
-    runs = {name: _compare(inputs, name, flags) for name, flags in MODES.items()}
-    _each_instruction_set(inputs, runs)
+    runs = _four_modes(inputs, 100)
     POINTS.update({f"gensim {name}": runs[name][1] for name in ("CBOW", "Skip-gram")})
     POINTS.update({f"word2vec-cli {name}": runs[name][0] for name in ("CBOW", "Skip-gram")})
+    _four_modes(inputs, 100, megabytes=25)
 
 
 def long_rows(inputs):
-    _comparison_heading(inputs, "The four modes at size 300, on the first 25 MB")
-    prefix = replace(inputs, corpus=inputs.prefix(25))
-    runs = {name: _compare(prefix, name, f"{flags} -size 300") for name, flags in MODES.items()}
-    _each_instruction_set(prefix, runs, "-size 300")
+    _four_modes(inputs, 300)
+    _four_modes(inputs, 300, megabytes=25)
 
 
 def demo(inputs):
@@ -158,11 +164,11 @@ def _sweep(inputs, title, cases):
 
 def sweep(inputs):
     few = _zipf_corpus(inputs.scratch / "few.txt", 1000, 4_000_000)
-    many = _zipf_corpus(inputs.scratch / "many.txt", 2_000_000, 6_000_000)
+    many = _zipf_corpus(inputs.scratch / "many.txt", 3_000_000, 6_000_000)
     settings = [*SWEEP, "-binary 0", "-classes 500"]
     cases = [(f"`{flags}`", flags, inputs.prefix(25)) for flags in settings] + [
         ("1,000 words (synthetic)", "", few),
-        ("2 million words (synthetic)", "-min-count 1", many),
+        ("3 million words (synthetic)", "-min-count 1", many),
         ("1 MB of text", "", inputs.prefix(1)),
     ]
     _sweep(inputs, "CBOW with other settings, on the first 25 MB", cases)

@@ -97,6 +97,7 @@ def test_a_word_that_a_format_cannot_carry_is_named():
     source = saved("in", b"a 1 2\nb 1 2\nroute 66 3 4\n")
     assert "'route 66'" in refusal("convert", source, "out", "--to", "binary")
     assert not os.path.exists("out")
+    assert run("convert", source, "-", "--to", "text", status=2).stdout == b""
     run("convert", source, "out", "--to", "npy")
     assert run("vector", "out", "route 66").stdout == b"route 66\t3.0\t4.0\n"
     assert "also an input" in refusal("convert", "out", "out.words", "--to", "text")

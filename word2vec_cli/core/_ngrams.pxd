@@ -1,6 +1,7 @@
 from libc.stdint cimport uint32_t
 
-from word2vec_cli.core._table cimport w2v_span
+from word2vec_cli.core._scanners cimport w2v_span
+
 
 
 cdef struct Scheme:

@@ -1,14 +1,7 @@
 cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 
-
-cdef extern from "words.h" nogil:
-    enum:
-        W2V_SPAN_BATCH
-
-    ctypedef struct w2v_span:
-        const char* start
-        size_t length
+from word2vec_cli.core._scanners cimport w2v_span
 
 
 cdef enum:

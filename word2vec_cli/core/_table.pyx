@@ -5,6 +5,7 @@ from libc.string cimport memcmp, memcpy
 
 from word2vec_cli.core._kernels cimport prefetch
 from word2vec_cli.core._memory cimport allocate, release
+from word2vec_cli.core._scanners cimport W2V_SPAN_BATCH
 
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.limits import MAX_DISTINCT_WORDS

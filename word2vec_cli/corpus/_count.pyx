@@ -3,13 +3,10 @@
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int64_t, uint32_t
 
-from word2vec_cli.core._table cimport W2V_SPAN_BATCH, WordTable, w2v_span
+from word2vec_cli.core._scanners cimport W2V_SPAN_BATCH, w2v_span, w2v_split_words
+from word2vec_cli.core._table cimport WordTable
 
 from word2vec_cli.core.words import LINE_END
-
-
-cdef extern from "words.h" nogil:
-    size_t w2v_split_words(const char** cursor, const char* end, w2v_span* spans)
 
 
 # Padded, because the table reads a whole key's worth of bytes from a word's start.

@@ -4,7 +4,8 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
 
-from word2vec_cli.core._table cimport ABSENT, W2V_SPAN_BATCH, WordTable, w2v_span
+from word2vec_cli.core._scanners cimport W2V_SPAN_BATCH, w2v_span
+from word2vec_cli.core._table cimport ABSENT, WordTable
 
 
 def count_pairs(

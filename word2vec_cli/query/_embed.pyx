@@ -4,12 +4,9 @@ from libc.math cimport isnan
 from libc.stdint cimport int64_t, uint32_t
 
 from word2vec_cli.core._kernels cimport active_kernels, w2v_kernels
-from word2vec_cli.core._table cimport ABSENT, W2V_SPAN_BATCH, w2v_span
+from word2vec_cli.core._scanners cimport W2V_SPAN_BATCH, w2v_span, w2v_split_words
+from word2vec_cli.core._table cimport ABSENT
 from word2vec_cli.vectors._vectors cimport Vectors
-
-
-cdef extern from "words.h" nogil:
-    size_t w2v_split_words(const char** cursor, const char* end, w2v_span* spans)
 
 
 def average_lines(Vectors vectors, bytes text, const float[::1] weights, float[:, ::1] means):

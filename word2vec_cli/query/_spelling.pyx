@@ -2,7 +2,8 @@
 
 from libc.string cimport memcmp
 
-from word2vec_cli.core._table cimport WordTable, w2v_span
+from word2vec_cli.core._scanners cimport w2v_span
+from word2vec_cli.core._table cimport WordTable
 
 
 cdef inline char folded(char byte) noexcept nogil:

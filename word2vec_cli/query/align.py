@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from word2vec_cli.core.blocks import blocks
 from word2vec_cli.core.errors import UserError, warn
 from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.core.words import LINE_END
@@ -13,7 +14,7 @@ from word2vec_cli.query._search import has_direction
 from word2vec_cli.query.lookup import check_same_size
 from word2vec_cli.query.search import Query, Searcher
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.vectors.matrix import BLOCK_ROWS, Matrix, matrix_of, unit_rows
+from word2vec_cli.vectors.matrix import Floats, matrix_of, unit_rows
 
 HELD_SHARE, MOST_HELD = 0.1, 1000
 Rows = NDArray[np.int64]  # a pair of rows in each of its own
@@ -53,13 +54,13 @@ def paired_rows(
     return np.array(pairs, np.int64)
 
 
-def unit_pairs(source: Vectors, target: Vectors, pairs: Rows) -> tuple[Matrix, Matrix]:
+def unit_pairs(source: Vectors, target: Vectors, pairs: Rows) -> tuple[Floats, Floats]:
     left, right = pairs.T.tolist()
     return unit_rows(matrix_of(source, left)), unit_rows(matrix_of(target, right))
 
 
 def in_blocks(pairs: Rows) -> Iterator[Rows]:
-    return (pairs[first : first + BLOCK_ROWS] for first in range(0, len(pairs), BLOCK_ROWS))
+    return (pairs[block] for block in blocks(len(pairs)))
 
 
 def products(source: Vectors, target: Vectors, pairs: Rows) -> NDArray[np.float64]:
@@ -71,13 +72,13 @@ def products(source: Vectors, target: Vectors, pairs: Rows) -> NDArray[np.float6
         return sum(threads.stream(of_block, in_blocks(pairs)), np.zeros((source.size, source.size)))
 
 
-def rotation_from(summed_products: NDArray[np.float64]) -> Matrix:
+def rotation_from(summed_products: NDArray[np.float64]) -> Floats:
     """U V', where U S V' is source' target"""
     u, _, v = np.linalg.svd(summed_products)
     return np.asarray(u @ v, np.float32)
 
 
-def align(source: Vectors, target: Vectors, pairs: Rows) -> tuple[Matrix, Fit]:
+def align(source: Vectors, target: Vectors, pairs: Rows) -> tuple[Floats, Fit]:
     """The rotation that all the pairs give, and how well one from most of them fits the rest."""
     words = np.unique(pairs[:, 0])  # a word's several translations are held out together
     count = min(int(HELD_SHARE * len(words)), MOST_HELD)

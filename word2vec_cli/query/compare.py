@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from word2vec_cli.core.blocks import BLOCK_ROWS
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.query.align import (
@@ -19,7 +20,7 @@ from word2vec_cli.query.align import (
 )
 from word2vec_cli.query.search import Query, Searcher
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.vectors.matrix import BLOCK_ROWS, Matrix, matrix_of, unit_rows
+from word2vec_cli.vectors.matrix import Floats, matrix_of, unit_rows
 
 COMMON_WORDS = 5000
 FEWEST_PEERS, PEER_SHARE = 200, 0.1
@@ -62,9 +63,9 @@ class Comparison:
         )
         self._rotation = rotation_from(products(first, second, pairs))
 
-    def _cosines(self, pairs: Rows) -> Matrix:
+    def _cosines(self, pairs: Rows) -> Floats:
         left, right = unit_pairs(self.searchers[0].vectors, self.searchers[1].vectors, pairs)
-        cosines: Matrix = np.einsum("ij,ij->i", left @ self._rotation, right)
+        cosines: Floats = np.einsum("ij,ij->i", left @ self._rotation, right)
         return cosines
 
     def change_of(self, word: bytes, top: int) -> tuple[Change, list[list[bytes]]] | None:
@@ -92,7 +93,7 @@ class Comparison:
         nearest[place_of[rows]] = place_of[np.frombuffer(found, np.int32)].reshape(nearest.shape)
         return nearest
 
-    def _estrangement(self, nearest: list[Rows], places: Rows) -> Matrix:
+    def _estrangement(self, nearest: list[Rows], places: Rows) -> Floats:
         """How much nearer a word is to each side's neighbours on that side than on the other."""
         total = np.zeros(len(places), np.float32)
         for side, searcher in enumerate(self.searchers):

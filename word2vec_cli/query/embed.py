@@ -13,7 +13,7 @@ from word2vec_cli.corpus.documents import Documents
 from word2vec_cli.files.scratch import ScratchFile
 from word2vec_cli.query._embed import average_lines
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.vectors.matrix import Matrix
+from word2vec_cli.vectors.matrix import Floats
 
 SIF_SMOOTHING = 1e-3
 FEWEST_WITH_A_COMMON_PART = 3  # of fewer documents, taking it away would leave next to nothing
@@ -22,10 +22,10 @@ _LENGTHS = struct.Struct("<qq")
 
 class Embedded(NamedTuple):
     ids: Sequence[bytes]
-    matrix: Matrix
+    matrix: Floats
 
 
-def _sif_weights(vectors: Vectors) -> Matrix:
+def _sif_weights(vectors: Vectors) -> Floats:
     """a / (a + p), where p is a word's share of the text: by its count, or else by Zipf's law."""
     is_word = np.ones(len(vectors))
     is_word[vectors.rows_of(LINE_END)] = 0
@@ -42,7 +42,7 @@ class Embedder:
         self._vectors, self._weights = vectors, _sif_weights(vectors) if sif else None
         self.seen = Counter[str]()  # of `lines`, `words`, `unknown` words and `empty` lines
 
-    def _average(self, documents: Documents) -> tuple[Documents, Matrix, tuple[int, int, int]]:
+    def _average(self, documents: Documents) -> tuple[Documents, Floats, tuple[int, int, int]]:
         means = np.zeros((len(documents.lines) + 1, self._vectors.size), np.float32)
         text = b"\n".join([*documents.lines, b""])
         return documents, means[:-1], average_lines(self._vectors, text, self._weights, means)
@@ -81,7 +81,7 @@ class Embedder:
         return _read_back(scratch, size, common)
 
 
-def _read_back(scratch: ScratchFile, size: int, common: Matrix | None) -> Iterator[Embedded]:
+def _read_back(scratch: ScratchFile, size: int, common: Floats | None) -> Iterator[Embedded]:
     """vector -= its part along `common`, the documents' first singular vector"""
     with scratch:
         at = 0

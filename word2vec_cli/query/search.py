@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
+from word2vec_cli.core.blocks import blocks
 from word2vec_cli.core.errors import warn
 from word2vec_cli.core.machine import Threads, usable_cpus, usable_memory
 from word2vec_cli.core.words import LINE_END, quoted
@@ -49,7 +50,7 @@ class Searcher:
         threads, most = self._threads.count, self._batch(top)
         wanted = threads * math.ceil(len(queries) / (threads * most)) or 1
         step = min(max(PANEL * math.ceil(len(queries) / (wanted * PANEL)), LEAST_BATCH), most)
-        batches = [queries[first : first + step] for first in range(0, len(queries), step)]
+        batches = [queries[block] for block in blocks(len(queries), step)]
 
         def rankings(batch: Sequence[Query]) -> Callable[[], Ranking]:
             kept = max(1, top + max(len(query.excluded) for query in batch))

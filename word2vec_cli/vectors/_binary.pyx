@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memchr, memcpy
 
 from word2vec_cli.core._kernels cimport prefetch
-from word2vec_cli.core._table cimport W2V_SPAN_BATCH, w2v_span
+from word2vec_cli.core._scanners cimport W2V_SPAN_BATCH, w2v_span
 from word2vec_cli.vectors._vectors cimport Vectors
 
 from word2vec_cli.core.limits import MAX_STORED_WORD_BYTES

@@ -7,7 +7,8 @@ from libc.string cimport memchr, memcmp, memcpy, memset
 from word2vec_cli.core._kernels cimport active_kernels, w2v_kernels
 from word2vec_cli.core._memory cimport Arena
 from word2vec_cli.core._ngrams cimport Scheme, hash_ngrams, most_ngrams
-from word2vec_cli.core._table cimport ABSENT, W2V_SPAN_BATCH, w2v_span
+from word2vec_cli.core._scanners cimport W2V_SPAN_BATCH, w2v_span
+from word2vec_cli.core._table cimport ABSENT
 from word2vec_cli.vectors._vectors cimport Vectors
 
 

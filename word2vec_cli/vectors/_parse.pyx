@@ -3,14 +3,10 @@
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int64_t
 
-from word2vec_cli.core._table cimport W2V_SPAN_BATCH, w2v_span
+from word2vec_cli.core._scanners cimport W2V_SPAN_BATCH, w2v_parse_float, w2v_span
 from word2vec_cli.vectors._vectors cimport Vectors
 
 from word2vec_cli.core.limits import MAX_STORED_WORD_BYTES
-
-
-cdef extern from "numbers.h" nogil:
-    const char* w2v_parse_float(const char* text, float* value)
 
 
 cdef Py_ssize_t longest_word = MAX_STORED_WORD_BYTES

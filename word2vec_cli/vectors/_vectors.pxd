@@ -1,6 +1,7 @@
 from libc.stdint cimport int64_t, uint32_t
 
-from word2vec_cli.core._table cimport Buffer, WordTable, w2v_span
+from word2vec_cli.core._scanners cimport w2v_span
+from word2vec_cli.core._table cimport Buffer, WordTable
 
 
 cdef class Vectors:

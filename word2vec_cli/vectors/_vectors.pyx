@@ -5,7 +5,8 @@ from cpython.buffer cimport PyBUF_STRIDES, PyBuffer_Release, PyObject_GetBuffer
 from cpython.bytes cimport PyBytes_FromStringAndSize
 
 from word2vec_cli.core._memory cimport release
-from word2vec_cli.core._table cimport W2V_SPAN_BATCH, grow
+from word2vec_cli.core._scanners cimport W2V_SPAN_BATCH, w2v_span
+from word2vec_cli.core._table cimport grow
 
 from itertools import islice
 

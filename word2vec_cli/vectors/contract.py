@@ -63,7 +63,8 @@ class Sample:
 
 
 Reader = Callable[[Content, int], Vectors]  # reads up to so many rows
-Writer = Callable[[Vectors, "array[int]", IO[bytes]], None]  # writes those rows
+# It writes the header that it is given only once it has accepted the words.
+Writer = Callable[[Vectors, "array[int]", IO[bytes], bytes], None]  # writes those rows
 
 
 class Format(NamedTuple):

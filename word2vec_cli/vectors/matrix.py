@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from word2vec_cli.core.blocks import blocks
 from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.vectors._render import format_rows
 from word2vec_cli.vectors._vectors import Vectors
 from word2vec_cli.vectors.contract import Format
 from word2vec_cli.vectors.write import write_parts
 
-Matrix = NDArray[np.float32]
-BLOCK_ROWS = 4096
+Floats = NDArray[np.float32]
 
 
-def vectors_of(words: Iterable[bytes], matrix: Matrix, name: str) -> Vectors:
+def vectors_of(words: Iterable[bytes], matrix: Floats, name: str) -> Vectors:
     """The values are not copied."""
     vectors = Vectors(name, "", matrix.shape[1])
     vectors.add_words(words, 0, matrix.strides[0])
@@ -24,7 +24,7 @@ def vectors_of(words: Iterable[bytes], matrix: Matrix, name: str) -> Vectors:
     return vectors
 
 
-def matrix_of(vectors: Vectors, rows: Iterable[int]) -> Matrix:
+def matrix_of(vectors: Vectors, rows: Iterable[int]) -> Floats:
     values = format_rows(vectors, array("q", rows), False, "raw", b" ", b"")
     return np.frombuffer(values, np.float32).reshape(-1, vectors.size)
 
@@ -32,7 +32,7 @@ def matrix_of(vectors: Vectors, rows: Iterable[int]) -> Matrix:
 def write_changed(
     vectors: Vectors,
     rows: Sequence[int],
-    change: Callable[[Matrix], Matrix],
+    change: Callable[[Floats], Floats],
     path: str,
     format: Format,
 ) -> None:
@@ -40,12 +40,12 @@ def write_changed(
         with np.errstate(all="ignore"):  # NaN stays NaN
             return vectors_of(map(vectors.word, block), change(matrix_of(vectors, block)), path)
 
-    blocks = (rows[first : first + BLOCK_ROWS] for first in range(0, len(rows), BLOCK_ROWS))
+    parts = (rows[block] for block in blocks(len(rows)))
     with Threads(usable_cpus()) as threads:
-        write_parts(threads.stream(changed, blocks), (len(rows), vectors.size), path, format)
+        write_parts(threads.stream(changed, parts), (len(rows), vectors.size), path, format)
 
 
-def unit_rows(matrix: Matrix) -> Matrix:
+def unit_rows(matrix: Floats) -> Floats:
     """A row that has no direction becomes zeros."""
     lengths = np.sqrt(np.einsum("ij,ij->i", matrix, matrix, dtype=np.float64))[:, None]
     units = np.zeros(matrix.shape, np.float32)

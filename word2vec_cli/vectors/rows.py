@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO
 
+from word2vec_cli.core.blocks import blocks
 from word2vec_cli.core.errors import UserError, warn
 from word2vec_cli.core.limits import MAX_STORED_SIZE, MAX_STORED_WORD_BYTES
 from word2vec_cli.core.machine import Threads, usable_cpus
@@ -139,6 +140,7 @@ def write_rows(
     vectors: Vectors,
     rows: "array[int]",
     file: IO[bytes],
+    header: bytes,
     with_words: bool = True,
     numbers: str = "exact",  # digits that lose no bit, "fixed" six decimals, or "raw" floats
     separator: bytes = b" ",
@@ -149,8 +151,9 @@ def write_rows(
             f"this format cannot carry the word {quoted(word)}, which is empty or holds a space, "
             "tab or line end; leave it out with --words, or use --to npy"
         )
+    file.write(header)
     step = max(1, BLOCK_VALUES // vectors.size)
-    parts = (rows[first : first + step] for first in range(0, len(rows), step))
+    parts = (rows[block] for block in blocks(len(rows), step))
     with Threads(usable_cpus()) as threads:
         for block in threads.stream(
             lambda part: format_rows(vectors, part, with_words, numbers, separator, ending), parts

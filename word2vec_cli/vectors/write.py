@@ -53,9 +53,11 @@ def _write(
         file, *word_lists = [
             stack.enter_context(open_output(each)) for each in output_paths(path, format)
         ]
-        file.write(format.header(*shape))
+        header = format.header(*shape)
         for vectors, rows in parts:
-            format.write(vectors, rows, file)
+            format.write(vectors, rows, file, header)
+            header = b""
             for word_list in word_lists:
                 word_list.writelines(vectors.word(row) + b"\n" for row in rows)
+        file.write(header)  # if there were no parts
         file.flush()  # so that a full disk is met before either file of a pair is replaced

@@ -6,9 +6,8 @@ from word2vec_cli.cli import options
 from word2vec_cli.cli.console import write
 from word2vec_cli.cli.parsing import Command
 from word2vec_cli.cli.rendering import json_line, json_word, word_shower
+from word2vec_cli.core.blocks import blocks
 from word2vec_cli.vectors.read import open_vectors
-
-BLOCK_ROWS = 1 << 14
 
 
 @click.command(cls=Command)
@@ -23,8 +22,8 @@ def words(path: str, limit: int | None, style: str) -> int:
     """
     options.check_files(path)
     vectors, show = open_vectors(path, limit), word_shower(style)
-    for first in range(0, len(vectors), BLOCK_ROWS):
-        block = map(vectors.word, range(first, min(first + BLOCK_ROWS, len(vectors))))
+    for rows in blocks(len(vectors)):
+        block = map(vectors.word, range(rows.start, rows.stop))
         if style == "json":
             write(b"".join(json_line({"word": json_word(word)}) for word in block))
         else:

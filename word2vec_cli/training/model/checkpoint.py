@@ -12,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from word2vec_cli.core._table import WordTable
+from word2vec_cli.core.blocks import blocks
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.files.kinds import CHECKPOINT_LENGTHS, CHECKPOINT_MAGIC, is_checkpoint
 from word2vec_cli.files.mapped import watched_mapping
 from word2vec_cli.files.output import open_output
 from word2vec_cli.training.model.history import History, guessed_counts
 from word2vec_cli.training.model.ngrams import Grouping, NgramState
-from word2vec_cli.training.model.weights import BLOCK_ROWS, Layout
+from word2vec_cli.training.model.weights import Layout
 from word2vec_cli.training.settings import Settings
 
 VERSION = 3
@@ -75,8 +76,7 @@ def _parts(state: RunState) -> Iterator[bytes]:
     text, words = json.dumps(header).encode(), b"\n".join(state.words)
     yield CHECKPOINT_MAGIC + CHECKPOINT_LENGTHS.pack(VERSION, len(text), len(words)) + text + words
     for array in arrays:
-        for first in range(0, len(array), BLOCK_ROWS):
-            yield array[first : first + BLOCK_ROWS].tobytes()
+        yield from (array[rows].tobytes() for rows in blocks(len(array)))
 
 
 def save_checkpoint(path: str, state: RunState) -> None:

@@ -1,19 +1,21 @@
 """A trained model as fastText's .bin, whose readers average a word's own row with its n-grams'."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from word2vec_cli.core._ngrams import buckets_of_words
+from word2vec_cli.core.blocks import blocks
 from word2vec_cli.files.output import open_output
 from word2vec_cli.training.model._sweep import subtract_rows
 from word2vec_cli.training.model.checkpoint import RunState
-from word2vec_cli.training.model.ngrams import Buckets, Floats
+from word2vec_cli.training.model.ngrams import Buckets
 from word2vec_cli.training.model.result import Result
-from word2vec_cli.training.model.weights import BLOCK_ROWS
 from word2vec_cli.training.settings import Settings
 from word2vec_cli.vectors.formats.fasttext import Header, before_inputs, before_matrix
+from word2vec_cli.vectors.matrix import Floats
 
 
 def model_rows(words: int, settings: Settings) -> int:
@@ -52,8 +54,8 @@ def save_model(path: str, state: RunState, result: Result) -> None:
             file.write(block.tobytes() if settings.has_output_vectors else bytes(block.nbytes))
 
 
-def _blocks(matrix: Floats) -> Iterator[Floats]:
-    return (matrix[first : first + BLOCK_ROWS] for first in range(0, len(matrix), BLOCK_ROWS))
+def _blocks(matrix: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    return (matrix[rows] for rows in blocks(len(matrix)))
 
 
 def _input_rows(state: RunState, result: Result) -> Iterator[Floats]:
@@ -64,13 +66,12 @@ def _input_rows(state: RunState, result: Result) -> Iterator[Floats]:
         return
     listed, starts = buckets_of_words(state.words, scheme)
     rows = _row_of_each(buckets, scheme.bucket)
-    for first in range(0, len(result.vectors), BLOCK_ROWS):
-        bounds = starts[first : first + BLOCK_ROWS + 1]
-        own = result.vectors[first : first + BLOCK_ROWS] * (np.diff(bounds) + 1.0)[:, None]
+    for words in blocks(len(result.vectors)):
+        bounds = starts[words.start : words.stop + 1]
+        own = result.vectors[words] * (np.diff(bounds) + 1.0)[:, None]
         subtract_rows(own, bounds - bounds[0], rows[listed[bounds[0] : bounds[-1]]], buckets.values)
         yield own.astype(np.float32)
-    for first in range(0, scheme.bucket, BLOCK_ROWS):
-        part = rows[first : first + BLOCK_ROWS]
+    for part in _blocks(rows):
         block = np.zeros((len(part), state.settings.size), np.float32)
         block[part >= 0] = buckets.values[part[part >= 0]]
         yield block

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from word2vec_cli.core._table import WordTable
+from word2vec_cli.core.blocks import blocks
 from word2vec_cli.core.errors import UserError, warn
 from word2vec_cli.core.words import NgramScheme, quoted
 from word2vec_cli.corpus.tokenize import Tokenizer
@@ -16,7 +17,7 @@ from word2vec_cli.training.model.history import History, guessed_counts, nothing
 from word2vec_cli.training.model.ngrams import Buckets, Grouping, NgramState
 from word2vec_cli.training.model.result import Result
 from word2vec_cli.training.model.sweeper import Sweeper
-from word2vec_cli.training.model.weights import BLOCK_ROWS, Layout, Model
+from word2vec_cli.training.model.weights import Layout, Model
 from word2vec_cli.training.presets import AMPLE, Amount, Flags
 from word2vec_cli.training.settings import Settings, spelled
 from word2vec_cli.vectors._composed import ComposedVectors
@@ -205,8 +206,8 @@ class FromVectors(Continuation):
 
 def _buckets_of(model: ComposedVectors) -> Buckets:
     values = np.frombuffer(model.bucket_rows(), "<f4").reshape(-1, model.size)
-    blocks = (values[first : first + BLOCK_ROWS] for first in range(0, len(values), BLOCK_ROWS))
-    largest = np.concatenate([np.abs(block).max(axis=1) for block in blocks])
+    parts = (values[rows] for rows in blocks(len(values)))
+    largest = np.concatenate([np.abs(block).max(axis=1) for block in parts])
     if not np.isfinite(largest).all():
         raise UserError(
             f"{model.name}: its n-grams hold NaN or infinity; add -maxn 0 to go without"

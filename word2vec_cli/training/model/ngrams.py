@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from word2vec_cli.core._kernels import ROW_ALIGNMENT
 from word2vec_cli.core._ngrams import buckets_of_words
 from word2vec_cli.core._table import WordTable
+from word2vec_cli.core.blocks import blocks
 from word2vec_cli.core.words import NgramScheme
-from word2vec_cli.training.model.weights import BLOCK_ROWS, aligned_rows
-
-Floats = NDArray[np.float32]
+from word2vec_cli.training.model.weights import aligned_rows
+from word2vec_cli.vectors.matrix import Floats
 
 
 class Buckets(NamedTuple):
@@ -86,10 +86,10 @@ class NgramState:
             self.grouping.rows[np.searchsorted(self.grouping.ids, old.ids)],
             self.grouping.sizes,
         )
-        for first in range(0, len(rows), BLOCK_ROWS):
-            part = rows[first : first + BLOCK_ROWS]
+        for some in blocks(len(rows)):
+            part = rows[some]
             block = aligned_rows(len(part), len(self.sums) * ROW_ALIGNMENT)
-            values = old.values[old.rows[first : first + BLOCK_ROWS]]
+            values = old.values[old.rows[some]]
             block[:, : values.shape[1]] = values * (sizes[part, None] / scale)
             self.sums[:, part] = block.reshape(len(part), -1, ROW_ALIGNMENT).swapaxes(0, 1)
 

@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from word2vec_cli.core.blocks import BLOCK_ROWS, blocks
 from word2vec_cli.training.model.checkpoint import RunState
 from word2vec_cli.training.model.history import final_vectors
-from word2vec_cli.training.model.ngrams import Buckets, Floats, unsliced
+from word2vec_cli.training.model.ngrams import Buckets, unsliced
 from word2vec_cli.training.model.sweeper import Sweeper
-from word2vec_cli.training.model.weights import BLOCK_ROWS
+from word2vec_cli.vectors.matrix import Floats
 
 LEAST_LEAN = 0.25
 RARE_COUNT = 40  # a word that occurs so often leans halfway between a common and an unknown word
@@ -45,8 +46,7 @@ def _lean_on_ngrams(
     unknown = max(unknown, common)
     leans = common + (unknown - common) / (1 + np.square(counts / RARE_COUNT))
     centre = sliced_means[:, 1:].mean(axis=1, dtype=np.float64).ravel()[:size].astype(np.float32)
-    for first in range(1, len(inputs), BLOCK_ROWS):
-        rows = slice(first, first + BLOCK_ROWS)
+    for rows in blocks(len(inputs), start=1):
         inputs[rows] += leans[rows, None] * (unsliced(sliced_means[:, rows], size) - centre)
     return centre, unknown
 

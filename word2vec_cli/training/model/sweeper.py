@@ -12,8 +12,9 @@ from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.core.words import NgramScheme
 from word2vec_cli.training.model._sweep import fill_gains, keep_standing, sweep_slice
 from word2vec_cli.training.model.history import History
-from word2vec_cli.training.model.ngrams import Floats, NgramState
+from word2vec_cli.training.model.ngrams import NgramState
 from word2vec_cli.training.model.weights import aligned_rows
+from word2vec_cli.vectors.matrix import Floats
 
 ByWord = float | NDArray[np.floating] | NDArray[np.bool_]
 PUSH = 0.65  # of a word's change, what each of its n-grams gets; fastText's 1 scores lower

@@ -8,10 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from word2vec_cli.core._kernels import ROW_ALIGNMENT
+from word2vec_cli.core.blocks import BLOCK_ROWS, blocks
 from word2vec_cli.core.machine import Result, Threads, usable_cpus
 from word2vec_cli.training.settings import Settings
-
-BLOCK_ROWS = 4096
 
 
 def stride_for(floats: int) -> int:
@@ -29,9 +28,8 @@ def by_blocks(
     work: Callable[[NDArray[np.float32]], Result], matrix: NDArray[np.float32]
 ) -> list[Result]:
     """On all cores."""
-    rows = 4 * BLOCK_ROWS
     with Threads(usable_cpus()) as threads:
-        return threads.map(work, (matrix[at : at + rows] for at in range(0, len(matrix), rows)))
+        return threads.map(work, (matrix[rows] for rows in blocks(len(matrix), 4 * BLOCK_ROWS)))
 
 
 @dataclass(frozen=True)
@@ -79,13 +77,13 @@ class Model:
             self.values[self.layout.words :],
         )
 
-        def fill(first: int) -> None:
-            block = predicted[first : first + BLOCK_ROWS]
-            uniform = np.random.default_rng([seed, first]).random(block.shape, np.float32)
+        def fill(rows: slice) -> None:
+            block = predicted[rows]
+            uniform = np.random.default_rng([seed, rows.start]).random(block.shape, np.float32)
             block[:] = (uniform - 0.5) * width
 
         with Threads(usable_cpus()) as threads:
-            threads.map(fill, range(0, len(predicted), BLOCK_ROWS))
+            threads.map(fill, blocks(len(predicted)))
         # The line end is never trained. Other tools expect its vector to have a direction.
         self.inputs[0] = predicted[0]
         predicted[0] *= not len(self.outputs)

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from word2vec_cli.core.blocks import blocks
 from word2vec_cli.training.data.schedule import Epoch, Schedule
 from word2vec_cli.training.data.training_data import TrainingData
 from word2vec_cli.training.model._packing import pack, scale_packed, unpack
@@ -64,9 +65,7 @@ class FixedPointHogwild(Hogwild):
         for wave in waves:
             if wave.start:
                 share = -(-len(wave) // self.threads.count)
-                self.threads.map(
-                    move, (slice(at, min(at + share, wave.stop)) for at in wave[::share])
-                )
+                self.threads.map(move, blocks(wave.stop, share, wave.start))
             else:  # the first moves onto itself
                 convert(source[: wave.stop].copy(), target, self._point)
         self._is_packed = not self._is_packed

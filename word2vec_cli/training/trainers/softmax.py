@@ -10,9 +10,9 @@ from word2vec_cli.training.data.schedule import Epoch, Schedule
 from word2vec_cli.training.data.training_data import TrainingData
 from word2vec_cli.training.model.weights import Model
 from word2vec_cli.training.trainers.trainer import Loss, Trainer
+from word2vec_cli.vectors.matrix import Floats
 
 Indices = NDArray[np.intp]
-Floats = NDArray[np.float32]
 
 MAX_BATCH = 128
 MULTIPLY_ADDS_PER_HOUR = 2e10 * 3600  # a usual core

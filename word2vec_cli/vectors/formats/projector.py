@@ -34,14 +34,14 @@ def _read(size: int, content: Content, most: int) -> Vectors:
     return vectors
 
 
-def _write(vectors: Vectors, rows: "array[int]", file: IO[bytes]) -> None:
+def _write(vectors: Vectors, rows: "array[int]", file: IO[bytes], header: bytes) -> None:
     for word in map(vectors.word, rows):
         if re.fullmatch(_BLANK, to_text(word)):
             raise UserError(
                 f"the projector would skip the blank word {quoted(word)}, and shift every later "
                 "label; leave it out with --words"
             )
-    write_rows(vectors, rows, file, with_words=False, separator=b"\t")
+    write_rows(vectors, rows, file, header, with_words=False, separator=b"\t")
 
 
 FORMAT = Format("projector", _reader_for, _write, has_word_list=True)
