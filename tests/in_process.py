@@ -8,7 +8,6 @@ from word2vec_cli.corpus.vocabulary import Selection
 from word2vec_cli.training.data.corpus import Corpus
 from word2vec_cli.training.data.schedule import Schedule
 from word2vec_cli.training.data.training_data import TrainingData
-from word2vec_cli.training.model.fixed_point import point_for
 from word2vec_cli.training.run import trainer_for
 from word2vec_cli.training.settings import Settings
 
@@ -19,8 +18,7 @@ def make_data(text, fixed_point=False, **flags):
     with Encoder(1) as encoder:
         vocabulary = Selection(settings.min_count).choose(encoder.count([(0, text)]))
         ids = encoder.ids(vocabulary.words)
-    point = point_for(settings) if fixed_point else 0
-    return TrainingData.of(settings, Corpus(vocabulary, ids), Cluster(), point), list(
+    return TrainingData.of(settings, Corpus(vocabulary, ids), Cluster(), not fixed_point), list(
         vocabulary.words
     )
 

@@ -1,6 +1,6 @@
 from word2vec_cli.vectors._vectors import Vectors
-from word2vec_cli.vectors.matrix import Matrix
+from word2vec_cli.vectors.matrix import Floats
 
 def average_lines(
-    vectors: Vectors, text: bytes, weights: Matrix | None, means: Matrix
+    vectors: Vectors, text: bytes, weights: Floats | None, means: Floats
 ) -> tuple[int, int, int]: ...

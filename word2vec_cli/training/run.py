@@ -17,7 +17,6 @@ from word2vec_cli.training.data.schedule import Schedule
 from word2vec_cli.training.data.training_data import TrainingData
 from word2vec_cli.training.epochs import EpochRunner, Observer
 from word2vec_cli.training.model.checkpoint import Progress, RunState
-from word2vec_cli.training.model.fixed_point import point_for
 from word2vec_cli.training.model.initializers import (
     FromCheckpoint,
     FromVectors,
@@ -62,8 +61,8 @@ def run(request: Request, cluster: Cluster, observer: Observer) -> None:
     # Model.
     history = initializer.history(vocabulary)
     # Vectors from -init may have any scale, and ranks exchange floats.
-    needs_floats = history.old_counts.any() or cluster.size > 1
-    data = TrainingData.of(settings, corpus, cluster, 0 if needs_floats else point_for(settings))
+    needs_floats = bool(history.old_counts.any()) or cluster.size > 1
+    data = TrainingData.of(settings, corpus, cluster, needs_floats)
     schedule = Schedule.of(data, threads, cluster.size)
     scheme = settings.ngrams
     ngrams = initializer.ngrams(vocabulary.words, scheme, data.layout) if scheme else None

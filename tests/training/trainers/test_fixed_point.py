@@ -7,7 +7,7 @@ import numpy as np
 import oracle
 import pytest
 from in_process import make_data, recorded_epoch
-from support import MODES, topic_text
+from support import MODES, parse_binary, saved, topic_text, train, unit
 
 from word2vec_cli.core._kernels import active_isa, has_fixed_point
 from word2vec_cli.training.data.schedule import Schedule
@@ -94,3 +94,15 @@ def test_a_lone_turn_on_private_rows_ends_as_one_on_shared_rows_does(isa, mode, 
     shared, private = models
     assert private.touches.any() and not shared.touches.any()
     np.testing.assert_array_equal(private.weights, shared.weights)
+
+
+@pytest.mark.parametrize("rare_items", [0, 300])
+def test_the_few_items_of_a_long_log_do_not_wander(rare_items):
+    """Those of a group are interchangeable, so their vectors must end up the same."""
+    chance = np.random.default_rng(0)
+    items = 3 * chance.integers(3, size=(10_000, 1)) + chance.integers(3, size=(10_000, 20))
+    lines = [*items.tolist(), *([100 + item, 100 + item // 2] for item in range(rare_items))]
+    log = saved("log", "".join(" ".join(map(str, line)) + "\n" for line in lines).encode())
+    vectors = parse_binary(train(log, size=100, cbow=0, iter=20, sample=0, min_count=1))
+    first, *others = unit(np.array([vectors[item] for item in (b"0", b"1", b"2")]))
+    assert (others @ first).min() > 0.995

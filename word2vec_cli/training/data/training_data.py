@@ -11,6 +11,7 @@ from word2vec_cli.core._kernels import TILE_INPUTS
 from word2vec_cli.core.cluster import Cluster
 from word2vec_cli.training.data._tables import alias_table, huffman_paths
 from word2vec_cli.training.data.corpus import SCAN_TOKENS, Corpus, Lines, measure_lines
+from word2vec_cli.training.model.fixed_point import point_for
 from word2vec_cli.training.model.weights import Layout, stride_for
 from word2vec_cli.training.settings import Settings
 
@@ -55,7 +56,7 @@ class TrainingData:
 
     @classmethod
     def of(
-        cls, settings: Settings, corpus: Corpus, cluster: Cluster, point: int = 0
+        cls, settings: Settings, corpus: Corpus, cluster: Cluster, needs_floats: bool
     ) -> "TrainingData":
         counts, ids, tokens = (
             corpus.vocabulary.counts,
@@ -84,6 +85,8 @@ class TrainingData:
             rates.append(np.bincount(nodes[: len(uses)], uses, layout.words))
         tree_rows = float(centres @ np.diff(starts) / centres.sum())
         outputs = bool(settings.negative) * (1 + settings.negative) + tree_rows
+        updates = centres * (tokens * settings.iter * context_words)
+        point = 0 if needs_floats else point_for(settings, updates)
         tables = keep, alias_table(noise), starts, nodes, turns, np.concatenate(rates)
         return cls(settings, layout, ids, tokens, *tables, context_words, outputs, lines, point)
 

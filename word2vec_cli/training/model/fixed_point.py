@@ -1,5 +1,8 @@
 """Whether a run trains floats or 16-bit integers, and in what unit."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from word2vec_cli.core._kernels import has_fixed_point
 from word2vec_cli.training.settings import Settings
 
@@ -10,10 +13,21 @@ LEAST_SIZE, MOST_RADIUS, RATES = 48, 25, (0.01, 0.2)
 # cost, whereas a unit four times as large costs half a point of accuracy.
 POINT = 12
 LONG_ROW = 400  # from this size on, values and steps are half as large, and so is the unit
+# Rounding makes a row wander in the directions in which no other row pulls it back. That stays
+# small over so many updates, or if there are so many words in use for each dimension.
+MOST_UPDATES, WORDS_PER_DIMENSION = 10_000, 30
 
 
-def point_for(settings: Settings) -> int:
-    """The bits after the point, or 0 for floats, for a run from scratch on one machine."""
+def _would_wander(updates: NDArray[np.float64], size: int) -> bool:
+    """Judged by the words that get nine tenths of the updates."""
+    falling = np.sort(updates)[::-1]
+    in_use = int(np.searchsorted(np.cumsum(falling), 0.9 * falling.sum()))
+    return bool(falling[in_use] > MOST_UPDATES) and in_use < WORDS_PER_DIMENSION * size
+
+
+def point_for(settings: Settings, updates: NDArray[np.float64]) -> int:
+    """The bits after the point, or 0 for floats, for a run from scratch on one machine,
+    in which each word's vector gets so many `updates`."""
     works_on_floats = settings.deterministic or settings.softmax or settings.maxn
     is_suited = (
         settings.size >= LEAST_SIZE
@@ -21,5 +35,7 @@ def point_for(settings: Settings) -> int:
         and RATES[0] <= settings.alpha <= RATES[1]
     )
     if works_on_floats or not is_suited or not has_fixed_point():
+        return 0
+    if _would_wander(updates, settings.size):
         return 0
     return POINT + (settings.size >= LONG_ROW)
