@@ -3,7 +3,6 @@ from libc.stdint cimport uint32_t
 from word2vec_cli.core._scanners cimport w2v_span
 
 
-
 cdef struct Scheme:
     uint32_t minn, maxn, bucket
 

@@ -4,7 +4,12 @@ from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
-from word2vec_cli.core._scanners cimport W2V_NUMBER_BYTES, w2v_format_exact, w2v_format_fixed, w2v_span
+from word2vec_cli.core._scanners cimport (
+    W2V_NUMBER_BYTES,
+    w2v_format_exact,
+    w2v_format_fixed,
+    w2v_span,
+)
 from word2vec_cli.vectors._vectors cimport Vectors
 
 

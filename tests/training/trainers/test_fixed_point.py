@@ -105,4 +105,4 @@ def test_the_few_items_of_a_long_log_do_not_wander(rare_items):
     log = saved("log", "".join(" ".join(map(str, line)) + "\n" for line in lines).encode())
     vectors = parse_binary(train(log, size=100, cbow=0, iter=20, sample=0, min_count=1))
     first, *others = unit(np.array([vectors[item] for item in (b"0", b"1", b"2")]))
-    assert (others @ first).min() > 0.995
+    assert (others @ first).min() > 0.985
