@@ -118,10 +118,10 @@ def test_quoting_is_told_from_the_first_quotes_however_late():
 
 
 def test_a_partitioned_table_with_markers_and_nan():
-    query = "FROM (VALUES ('a b', 1.5::DOUBLE), ('a b', 'NaN'), ('c', 2)) AS log(user, item)"
-    duckdb.sql(f"COPY ({query}) TO 'log' (FORMAT parquet, PARTITION_BY user)")
+    query = "FROM (VALUES ('a b', 1.5::DOUBLE), ('a b', 'NaN'), ('c', 2)) AS log(buyer, item)"
+    duckdb.sql(f"COPY ({query}) TO 'log' (FORMAT parquet, PARTITION_BY buyer)")
     saved("log/_committed_1", b'{"added": []}')
-    assert run("tokenize", "log", *flags(field="item", group_by="user")).stdout == b"1.5\n2.0\n"
+    assert run("tokenize", "log", *flags(field="item", group_by="buyer")).stdout == b"1.5\n2.0\n"
 
 
 def test_a_log_is_grouped_as_python_would():

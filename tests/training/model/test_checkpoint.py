@@ -34,7 +34,7 @@ def start(command):
 
 
 def long_run(**more):
-    corpus = saved("c.txt", topic_text(2000, 10, 200_000))
+    corpus = saved("c.txt", topic_text(4000, 10, 200_000))
     settings = {"threads": 1, "iter": 12, "cbow": 0, "size": 64, "binary": 1, "output": "v"} | more
     return ["-train", corpus, *flags(**settings)]
 

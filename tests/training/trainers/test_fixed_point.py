@@ -11,9 +11,15 @@ from support import MODES, parse_binary, saved, topic_text, train, unit
 
 from word2vec_cli.core._kernels import active_isa, has_fixed_point
 from word2vec_cli.training.data.schedule import Schedule
+from word2vec_cli.training.model import fixed_point
 from word2vec_cli.training.model.weights import Model
 from word2vec_cli.training.steps.sharing import Damping
 from word2vec_cli.training.trainers.fixed_point import FixedPointHogwild
+
+
+@pytest.fixture(autouse=True)
+def however_short_the_run(monkeypatch):
+    monkeypatch.setattr(fixed_point, "LEAST_RUN_UPDATES", 0)
 
 
 def prepared(text, spread=None, **flags):
@@ -106,3 +112,21 @@ def test_the_few_items_of_a_long_log_do_not_wander(rare_items):
     vectors = parse_binary(train(log, size=100, cbow=0, iter=20, sample=0, min_count=1))
     first, *others = unit(np.array([vectors[item] for item in (b"0", b"1", b"2")]))
     assert (others @ first).min() > 0.985
+
+
+@pytest.mark.parametrize(
+    ("more", "is_fixed"),
+    [
+        ({}, True),
+        ({"iter": 2}, False),
+        ({"size": 32}, False),
+        ({"alpha": 0.005}, False),
+        ({"deterministic": 1}, False),
+    ],
+    ids=str,
+)
+def test_the_command_trains_integers_only_where_they_suit(more, is_fixed):
+    corpus = saved("c.txt", topic_text(4000, 10, 200_000))
+    vectors = parse_binary(train(corpus, **{"size": 64, "iter": 12} | more))
+    units = np.ldexp(list(vectors.values())[1:], fixed_point.POINT)
+    assert np.array_equal(units, units.round()) == (is_fixed and has_fixed_point())

@@ -16,6 +16,8 @@ LONG_ROW = 400  # from this size on, values and steps are half as large, and so 
 # Rounding makes a row wander in the directions in which no other row pulls it back. That stays
 # small over so many updates, or if there are so many words in use for each dimension.
 MOST_UPDATES, WORDS_PER_DIMENSION = 10_000, 30
+# In a shorter run the vectors may stay only a few units long, and there is little time to save.
+LEAST_RUN_UPDATES = 10_000_000
 
 
 def _would_wander(updates: NDArray[np.float64], size: int) -> bool:
@@ -36,6 +38,6 @@ def point_for(settings: Settings, updates: NDArray[np.float64]) -> int:
     )
     if works_on_floats or not is_suited or not has_fixed_point():
         return 0
-    if _would_wander(updates, settings.size):
+    if updates.sum() < LEAST_RUN_UPDATES or _would_wander(updates, settings.size):
         return 0
     return POINT + (settings.size >= LONG_ROW)
