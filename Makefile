@@ -10,28 +10,30 @@ FUZZ_SECONDS ?= 600
 
 COMPILED := $(wildcard csrc/* word2vec_cli/*/*.p[yx][xd] word2vec_cli/*/*/*.p[yx][xd]) setup.py
 PIP := $(BIN)/pip install --quiet --disable-pip-version-check
-# A plain path entry starts faster than the import hook that is the default.
-EDITABLE := $(PIP) --no-build-isolation --config-settings editable_mode=compat --editable
+EXTRA := import sys, tomllib; \
+	print(*tomllib.load(sys.stdin.buffer)["project"]["optional-dependencies"][sys.argv[1]])
 
 .PHONY: build demo text8 test lint format bench peers floors sanitize fuzz docs clean
 
 build: .venv/built
 	@$(BIN)/python -m compileall -q word2vec_cli
 
-.venv/installed: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(PIP) 'pip>=23' 'setuptools>=69' 'cython>=3.1' wheel
-	@echo "Compiling, which takes about a minute"
-	$(BIN)/python setup.py --quiet build_ext --inplace --parallel 4 >/dev/null
-	$(EDITABLE) .
+# A plain path entry starts faster than the import hook that is the default.
+define INSTALL
+$(PYTHON) -m venv .venv
+$(PIP) 'pip>=23' 'setuptools>=69' 'cython>=3.1' wheel
+@echo "Compiling, which takes about two minutes on two cores"
+$(PIP) --no-build-isolation --config-settings editable_mode=compat --editable .
+endef
+RECOMPILE = $(BIN)/python setup.py --quiet build_ext --inplace >/dev/null
+
+.venv/built: pyproject.toml $(COMPILED)
+	$(if $(filter pyproject.toml,$?),$(INSTALL),$(RECOMPILE))
 	@touch $@
 
-.venv/built: .venv/installed $(COMPILED)
-	$(BIN)/python setup.py --quiet build_ext --inplace --parallel 4 >/dev/null
-	@touch $@
-
-.venv/extra-%: .venv/installed
-	$(EDITABLE) '.[$*]'
+# By name, since asking pip for `.[extra]` would compile everything again.
+.venv/extra-%: pyproject.toml | .venv/built
+	$(PIP) $$($(BIN)/python -c '$(EXTRA)' $* < pyproject.toml)
 	@touch $@
 
 # Real text may lack the words that are asked for, which is exit status 1.
@@ -89,7 +91,7 @@ bench: build .peers/scripts .venv/extra-test
 		$(addprefix --pairs ,$(abspath $(PAIRS))) $(addprefix --raw ,$(abspath $(RAW))) $(SUITES)
 
 # The tests, on the oldest release of each dependency that pyproject.toml allows.
-floors: .venv/installed
+floors: .venv/built
 	$(PIP) uv
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/floors
 	$(BIN)/uv pip install --quiet --python build/floors --resolution lowest-direct \

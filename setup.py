@@ -7,33 +7,29 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 ISAS = ["base", "avx2", "avx512"]
-# The C files that each extension links, beyond its own source.
-C_SOURCES = {
-    "_kernels": ["dispatch.c", *(f"{kind}_{isa}.c" for kind in ("isa", "fixed") for isa in ISAS)],
-    "_count": ["words.c"],
-    "_embed": ["words.c"],
-    "_matches": ["numbers.c"],
-    "_parse": ["numbers.c"],
-    "_render": ["numbers.c"],
-}
+KERNELS = ["dispatch", *(f"{kind}_{isa}" for isa in ISAS for kind in ("isa", "fixed"))]
+C_FILES = sorted(map(str, Path("csrc").glob("*.[ch]")))
+# What the other extensions include. They are compiled side by side, so they share no object file.
+INCLUDED = ["csrc/kernels.h", "csrc/numbers.h", "csrc/words.h"]
 # No -march=native, so that a wheel runs anywhere; no -ffast-math, so that NaN stays NaN.
 FLAGS = ["-O3", "-g0", "-ffp-contract=fast", "-fno-math-errno", "-fno-wrapv"]
 CHECKED = os.environ.get("WORD2VEC_CHECKED") == "1"
 
-extensions = [
-    Extension(
+
+def extension(source: Path) -> Extension:
+    is_kernels = source.stem == "_kernels"
+    return Extension(
         ".".join(source.with_suffix("").parts),
-        [str(source), *(f"csrc/{name}" for name in C_SOURCES.get(source.stem, []))],
+        [str(source), *(f"csrc/{name}.c" for name in KERNELS if is_kernels)],
         include_dirs=["csrc"],
-        depends=sorted(map(str, Path("csrc").glob("*.h"))),
+        depends=C_FILES if is_kernels else INCLUDED,
         extra_compile_args=["-O1", "-g", "-DWORD2VEC_CHECKED"] if CHECKED else FLAGS,
     )
-    for source in sorted(Path("word2vec_cli").rglob("*.pyx"))
-]
+
 
 setup(
     ext_modules=cythonize(
-        extensions,
+        [extension(source) for source in sorted(Path("word2vec_cli").rglob("*.pyx"))],
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={
             "show_performance_hints": not CHECKED,
@@ -45,5 +41,6 @@ setup(
             "auto_pickle": False,
             "freethreading_compatible": True,
         },
-    )
+    ),
+    options={"build_ext": {"parallel": min(os.cpu_count() or 1, 8)}},
 )

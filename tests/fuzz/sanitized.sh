@@ -17,7 +17,7 @@ fi
 
 export WORD2VEC_CHECKED=1
 CC=clang LDSHARED="clang -shared" CFLAGS=$checks "$python" setup.py --quiet \
-    build --build-lib "build/$kind" --build-temp "build/$kind-objects" --parallel 4 >/dev/null
+    build --build-lib "build/$kind" --build-temp "build/$kind-objects" >/dev/null
 
 # -P keeps the plain build in this folder out of the way.
 PYTHONPATH=$PWD/build/$kind LD_PRELOAD="$runtime $(clang -print-file-name=libstdc++.so)" \

@@ -1,4 +1,4 @@
-"""The byte scanners in csrc/. An extension that calls one links its file: see setup.py."""
+"""The byte scanners in csrc/."""
 
 cdef extern from "words.h" nogil:
     enum:
