@@ -19,7 +19,11 @@ INLINE void cosine_tile(const int rows, const int vectors, const w2v_search *sea
     UNROLLED for (int r = 0; r < rows; r++) {
         row[r] = search->rows[listed[min_int(r, count - 1)]];
     }
+    /* A few queries are bound by memory, so they ask for the rows that likely come next. */
+    const uintptr_t next_block = (uintptr_t)row[0] + W2V_SEARCH_ROWS * sizeof(float) * search->size;
     for (int d = 0; d < search->size; d++) {
+        if (vectors == 1 && rows == SEARCH_ROWS)
+            __builtin_prefetch((const char *)(next_block + rows * sizeof(float) * d), 0, 2);
         UNROLLED for (int r = 0; r < rows; r++) {
             vec value = splat(value_at(row[r], d));
             UNROLLED for (int q = 0; q < vectors; q++) {

@@ -38,6 +38,13 @@ def test_results_match_numpy(isa, multiply, rows, size, count):
         )
 
 
+def test_scores_below_zero_are_in_order_too():
+    angles = np.random.default_rng(0).permutation(np.linspace(0.1, 3, 60))
+    searcher = searcher_of(np.column_stack([np.cos(angles), np.sin(angles)]))
+    [found] = searcher.nearest([Query([(np.float32([1, 0]), 1)])], 55)
+    assert [row for row, _ in found] == np.argsort(angles)[:55].tolist()
+
+
 def test_ties_go_to_the_earlier_row_and_among_limits_the_rows():
     matrix, query = np.ones((30_000, 64)), [Query([(np.ones(64, np.float32), 1)], {0})]
     assert [row for row, _ in next(searcher_of(matrix).nearest(query, 3))] == [1, 2, 3]

@@ -2,7 +2,7 @@
 
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.math cimport INFINITY
+from libc.stdint cimport INT64_MIN
 from libc.string cimport memcpy
 
 from word2vec_cli.core._scanners cimport W2V_NUMBER_BYTES, w2v_format_fixed, w2v_span
@@ -15,7 +15,7 @@ cdef class Heaps:
         self.count, self.top, self.arena = count, top, Arena()
         self.matches = <Match*>self.arena.take(count * top * sizeof(Match))
         for i in range(count * top):
-            self.matches[i] = Match(least, -1)
+            self.matches[i] = match_of(least, -1)
 
     def absorb(self, Heaps other, Py_ssize_t first=0):
         """Takes in the other's heaps, from its `first` on."""
@@ -35,7 +35,7 @@ cdef class Heaps:
             for query in range(self.count):
                 heap = self.at(query)
                 for size in range(self.top - 1, 0, -1):
-                    last, heap[size], heap[0] = heap[size], heap[0], Match(-INFINITY, 0x7FFFFFFF)
+                    last, heap[size], heap[0] = heap[size], heap[0], INT64_MIN
                     offer(heap, size, last)
 
     def best(self, Py_ssize_t query, excluded, int count):
@@ -47,7 +47,7 @@ cdef class Heaps:
             kept = 0
             for i in range(size):
                 found[kept] = found[i]
-                kept += found[i].row != row
+                kept += row_of(found[i]) != row
             size = kept
         return Matches((<char*>found)[:min(size, count) * sizeof(Match)])
 
@@ -66,11 +66,16 @@ cdef class Matches:
 
     def __iter__(self):
         cdef const Match* found = <const Match*><char*>self.data
-        return iter([(found[i].row, found[i].score) for i in range(len(self))])
+        return iter([(row_of(found[i]), score_of(found[i])) for i in range(len(self))])
 
     def rows(self):
         """As the bytes of int32."""
-        return memoryview(self.data).cast("i")[1::2].tobytes()
+        cdef const Match* found = <const Match*><char*>self.data
+        cdef size_t count = len(self), i
+        rows = PyBytes_FromStringAndSize(NULL, count * sizeof(int32_t))
+        for i in range(count):
+            (<int32_t*><char*>rows)[i] = row_of(found[i])
+        return rows
 
     def as_lines(self, bytes prefix, Vectors vectors):
         """For each: the prefix, the word with any tab or line end spelled out, a tab, the score."""
@@ -78,12 +83,13 @@ cdef class Matches:
         cdef size_t count = len(self), prefix_bytes = len(prefix), room = 0, i, at
         cdef w2v_span word
         for i in range(count):
-            room += prefix_bytes + 2 * vectors.spelling(found[i].row).length + W2V_NUMBER_BYTES + 2
+            word = vectors.spelling(row_of(found[i]))
+            room += prefix_bytes + 2 * word.length + W2V_NUMBER_BYTES + 2
         lines = PyBytes_FromStringAndSize(NULL, room)
         cdef char* out = lines
         for i in range(count):
             out = <char*>memcpy(out, <char*>prefix, prefix_bytes) + prefix_bytes
-            word = vectors.spelling(found[i].row)
+            word = vectors.spelling(row_of(found[i]))
             for at in range(word.length):
                 out[0] = word.start[at]
                 if out[0] in b"\t\n\r":
@@ -91,7 +97,7 @@ cdef class Matches:
                     out += 1
                 out += 1
             out[0] = c"\t"
-            out = w2v_format_fixed(out + 1, found[i].score)
+            out = w2v_format_fixed(out + 1, score_of(found[i]))
             out[0] = c"\n"
             out += 1
         return lines[:out - <char*>lines]

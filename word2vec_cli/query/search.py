@@ -73,8 +73,8 @@ class Searcher:
         earlier = (
             Heaps(len(rows), kept, least) if len(rows) * kept < usable_memory() // 32 else None
         )
-        for first in range(0, len(rows), step):
-            batch = rows[first : first + step]
+        for block in blocks(len(rows), step):
+            batch, first = rows[block], block.start
             panels = Panels([[(vectors.vector(row), 1)] for row in batch], vectors.size, False)
             ranking = partial(Ranking, panels, kept, least, earlier, first)
             start = first if earlier else 0
@@ -91,8 +91,8 @@ class Searcher:
     ) -> Iterator[tuple[int, Matches]]:
         """The same for each row of another file, against all the candidates."""
         rows, hidden, step = Candidates(other), other.rows_of(LINE_END), self._batch(top)
-        for first in range(0, len(other), step):
-            listed = range(first, min(first + step, len(other)))
+        for block in blocks(len(other), step):
+            listed = range(len(other))[block]
             batch = rows.with_direction(row for row in listed if row not in hidden)
             queries = [Query([(other.vector(row), 1)]) for row in batch]
             yield from zip(batch, self.nearest(queries, top, least=least), strict=True)
