@@ -15,7 +15,8 @@ from word2vec_cli.corpus.records.columns import Columns, no_such_field
 from word2vec_cli.files.content import Content, as_stream
 
 TITLE_LINES = 3  # that may stand above the heading
-BATCH_BYTES = 1 << 18
+BATCH_BYTES = 1 << 16  # a larger batch's strings would leave the cache, and be paged in anew
+SAMPLE_BYTES = 1 << 19  # from which the way of quoting is judged
 Quoting = dict[str, Any]
 DOUBLED: Quoting = {}
 BACKSLASHED: Quoting = {"escapechar": "\\", "doublequote": False}  # as Spark writes
@@ -77,7 +78,7 @@ def read_columns(content: Content, fields: Sequence[str]) -> Iterator[Columns]:
     quoting = None  # until the first quote, every way gives the same
     while lines:
         if quoting is None and '"' in "".join(lines):
-            lines += text.readlines(BATCH_BYTES)
+            lines += text.readlines(SAMPLE_BYTES)
             quoting = _quoting(heading, lines)
         # Rows of several lines make it read on into the text.
         reader = heading.rows(chain(lines, text), quoting or DOUBLED)
