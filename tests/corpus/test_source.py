@@ -182,6 +182,13 @@ def test_max_vocab_keeps_exactly_the_most_frequent():
     assert run("-train", "-", *given, stdin=b"d c b b c a a a\n").stdout == b"</s> 1\na 3\nc 2\n"
 
 
+def test_words_are_in_order_of_count_however_large():
+    counts = {b"a": 32_767, b"b": 2, b"c": 70_000, b"d": 32_766, b"e": 32_768, b"f": 70_000}
+    text = b"".join((word + b" ") * count for word, count in counts.items())
+    listed = run("-train", "-", *flags(min_count=1, save_vocab="-"), stdin=text).stdout
+    assert listed.split()[2::2] == sorted(counts, key=counts.get, reverse=True)
+
+
 def test_ties_keep_their_order_however_threads_take_their_blocks():
     blocks = [b"w%d w%d " % (number + 1, number) for number in range(0, 30_000, 2)]
     interval = sys.getswitchinterval()

@@ -24,6 +24,15 @@ def ids_in(table: WordTable, other: WordTable, add: bool = False) -> NDArray[np.
     return np.frombuffer(table.take(other, every_word, add), np.uint32)
 
 
+def _falling(counts: NDArray[np.int64]) -> NDArray[np.intp]:
+    """A stable order. NumPy sorts 16-bit numbers in linear time, and few counts need more."""
+    most = np.iinfo(np.int16).max
+    order = np.argsort(-np.minimum(counts, most).astype(np.int16), kind="stable")
+    large = order[: np.count_nonzero(counts >= most)]
+    large[:] = large[np.argsort(-counts[large], kind="stable")]
+    return order
+
+
 def counts_of(table: WordTable) -> NDArray[np.int64]:
     return np.frombuffer(table.count_bytes(), np.int64)
 
@@ -77,22 +86,24 @@ class Selection:
         in_census = ids_in(census.words, words)
         chosen = in_census[in_census != ABSENT]
         if self.listed is None:
-            frequent = self._most_frequent(census, counts)
-            chosen = np.append(chosen, frequent[~np.isin(frequent, chosen)][: most - len(words)])
+            chosen = np.append(chosen, self._by_count(census, counts, chosen)[: most - len(words)])
         words.take(census.words, chosen, True)
         return Vocabulary(words, int(counts[1:].sum()), len(counts) - 1)
 
-    def _most_frequent(self, census: Census, counts: NDArray[np.int64]) -> NDArray[np.uint32]:
+    def _by_count(
+        self, census: Census, counts: NDArray[np.int64], taken: NDArray[np.uint32]
+    ) -> NDArray[np.uint32]:
         too_long = np.diff(np.frombuffer(census.words.start_bytes(), np.int64)) > MAX_WORD_BYTES
         if too_long.any():
             warn(
                 f"skipped {counts[too_long].sum():,} words longer than {MAX_WORD_BYTES:,} bytes; "
                 "text without spaces, such as Chinese, must be split into words first"
             )
-        ids = np.flatnonzero((counts >= self.min_count) & ~too_long)
-        ids = ids[ids != 0]
-        ranked = ids[np.lexsort((census.first_seen[ids], -counts[ids]))]
-        return np.asarray(ranked, np.uint32)
+        is_wanted = (counts >= self.min_count) & ~too_long
+        is_wanted[taken] = False
+        ids = np.flatnonzero(is_wanted)
+        ids = ids[np.argsort(census.first_seen[ids])]
+        return np.asarray(ids[_falling(counts[ids])], np.uint32)
 
 
 def read_vocabulary(path: str) -> list[bytes]:
