@@ -14,10 +14,16 @@ typedef uint32_t uvec __attribute__((vector_size(4 * LANES)));
 
 #define KERNEL static TARGET
 #define APART static __attribute__((noinline)) TARGET
+#ifdef WORD2VEC_CHECKED /* with a check on every access, inlining would take ten minutes */
+#define INLINE static __attribute__((noinline, unused)) TARGET
+#else
 #define INLINE static inline __attribute__((always_inline)) TARGET
+#endif
 
 /* A loop whose bound is a constant after inlining, so that its arrays live in registers. */
-#ifdef __clang__
+#ifdef WORD2VEC_CHECKED
+#define UNROLLED
+#elif defined(__clang__)
 #define UNROLLED _Pragma("clang loop unroll(full)")
 #else
 #define UNROLLED _Pragma("GCC unroll 16")
