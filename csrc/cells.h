@@ -3,7 +3,7 @@
  *
  * A change is summed between `begin_change` and `end_change`. In fixed point most changes are less
  * than a row's unit, so they are summed in a finer one, on top of a random fraction, and then
- * rounded down. That makes the expected change exact. */
+ * rounded down. So on average, nothing of such a sum is lost. */
 #ifndef W2V_CELLS_H
 #define W2V_CELLS_H
 
@@ -54,6 +54,10 @@ INLINE cells minus(cells a, cells b) {
 
 INLINE products multiply(cells a, cells b) {
     return a * b;
+}
+
+INLINE products add_products(products sums, cells a, cells b) {
+    return sums + a * b;
 }
 
 INLINE vec as_floats(products sums) {
@@ -131,6 +135,10 @@ INLINE cells minus(cells a, cells b) {
 
 INLINE products multiply(cells a, cells b) {
     return (products)multiply_pairs((shorts)a, (shorts)b);
+}
+
+INLINE products add_products(products sums, cells a, cells b) {
+    return (products)add_pair_products(sums, (shorts)a, (shorts)b);
 }
 
 INLINE vec as_floats(products sums) {

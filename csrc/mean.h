@@ -25,7 +25,7 @@ INLINE void score_mean(const int count, size_t start, const w2v_plan *plan, int 
         const cells *row = (const cells *)output[j] + start;
         products score = multiply(sum[0], row[0]);
         UNROLLED for (int d = 1; d < count; d++) {
-            score += multiply(sum[d], row[d]);
+            score = add_products(score, sum[d], row[d]);
         }
         keep_score(partial + j, score, start);
     }

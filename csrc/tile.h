@@ -45,7 +45,7 @@ INLINE void score_group(const int inputs, const int outputs, cells *const *input
         UNROLLED for (int j = 0; j < outputs; j++) {
             const cells out = read_once(output[j] + d);
             UNROLLED for (int i = 0; i < inputs; i++) {
-                sum[i][j] += multiply(in[i], out);
+                sum[i][j] = add_products(sum[i][j], in[i], out);
             }
         }
     } while (++d < (size_t)end);

@@ -7,6 +7,7 @@ cdef extern from "kernels.h" nogil:
         W2V_TILE_INPUTS
         W2V_TILE_OUTPUTS
         W2V_BATCH_SCORES
+        W2V_LOCATED
         W2V_PANEL
         W2V_SEARCH_ROWS
 

@@ -60,9 +60,7 @@ def run(request: Request, cluster: Cluster, observer: Observer) -> None:
 
     # Model.
     history = initializer.history(vocabulary)
-    # Vectors from -init may have any scale, and ranks exchange floats.
-    needs_floats = bool(history.old_counts.any()) or cluster.size > 1
-    data = TrainingData.of(settings, corpus, cluster, needs_floats)
+    data = TrainingData.of(settings, corpus, cluster, continues=bool(history.old_counts.any()))
     schedule = Schedule.of(data, threads, cluster.size)
     scheme = settings.ngrams
     ngrams = initializer.ngrams(vocabulary.words, scheme, data.layout) if scheme else None

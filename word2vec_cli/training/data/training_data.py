@@ -56,7 +56,7 @@ class TrainingData:
 
     @classmethod
     def of(
-        cls, settings: Settings, corpus: Corpus, cluster: Cluster, needs_floats: bool
+        cls, settings: Settings, corpus: Corpus, cluster: Cluster, continues: bool
     ) -> "TrainingData":
         counts, ids, tokens = (
             corpus.vocabulary.counts,
@@ -86,7 +86,7 @@ class TrainingData:
         tree_rows = float(centres @ np.diff(starts) / centres.sum())
         outputs = bool(settings.negative) * (1 + settings.negative) + tree_rows
         updates = centres * (tokens * settings.iter * context_words)
-        point = 0 if needs_floats else point_for(settings, updates)
+        point = point_for(settings, updates, continues, cluster.size)
         tables = keep, alias_table(noise), starts, nodes, turns, np.concatenate(rates)
         return cls(settings, layout, ids, tokens, *tables, context_words, outputs, lines, point)
 

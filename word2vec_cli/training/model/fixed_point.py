@@ -27,10 +27,12 @@ def _would_wander(updates: NDArray[np.float64], size: int) -> bool:
     return bool(falling[in_use] > MOST_UPDATES) and in_use < WORDS_PER_DIMENSION * size
 
 
-def point_for(settings: Settings, updates: NDArray[np.float64]) -> int:
-    """The bits after the point, or 0 for floats, for a run from scratch on one machine,
-    in which each word's vector gets so many `updates`."""
-    works_on_floats = settings.deterministic or settings.softmax or settings.maxn
+def point_for(settings: Settings, updates: NDArray[np.float64], continues: bool, ranks: int) -> int:
+    """The bits after the point, or 0 for floats, where each word's vector gets so many `updates`.
+    A run that `continues` from other vectors may have any scale."""
+    works_on_floats = (
+        continues or ranks > 1 or settings.deterministic or settings.softmax or settings.maxn
+    )
     is_suited = (
         settings.size >= LEAST_SIZE
         and settings.radius <= MOST_RADIUS

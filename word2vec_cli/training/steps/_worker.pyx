@@ -6,6 +6,7 @@ from libc.string cimport memcpy
 
 from word2vec_cli.core._kernels cimport (
     W2V_BATCH_SCORES,
+    W2V_LOCATED,
     W2V_TILE_INPUTS,
     W2V_TILE_OUTPUTS,
     prefetch,
@@ -33,6 +34,12 @@ cdef enum:
     LOOK_AHEAD = 6
 
 
+cdef struct Path:
+    const uint32_t* nodes
+    uint64_t turns
+    int32_t length
+
+
 @cython.final
 cdef class Worker:
     cdef readonly Rows rows
@@ -49,6 +56,7 @@ cdef class Worker:
     cdef bint cbow, hs, negative, observed
     cdef int64_t turn_chunks
     cdef float** targets  # by window: its centre's output row
+    cdef Path* paths  # by window: its centre's way through the tree
     cdef float** batch_targets
     cdef float** frozen_sinks
     cdef float* spare_row
@@ -72,6 +80,7 @@ cdef class Worker:
         self.noise = Noise(data, batching, rows, self.plan)
         self.arena = Arena()
         self.targets = <float**>self.arena.take(self.windows.capacity * sizeof(float*))
+        self.paths = <Path*>self.arena.take(self.windows.capacity * sizeof(Path))
         self.batch_targets = <float**>self.arena.take(self.streams * sizeof(float*))
         self.frozen_sinks = <float**>self.arena.take(self.windows.capacity * sizeof(float*))
         self.spare_row = <float*>self.arena.take(rows.stride * sizeof(float))
@@ -120,6 +129,8 @@ cdef class Worker:
             self.place_inputs(epoch.frozen)
             if self.negative:
                 self.place_targets()
+            if self.hs:
+                self.find_paths()
             self.train_loaded(epoch, first, chunks)
             first += chunks
         self.rows.end_turn()
@@ -141,6 +152,19 @@ cdef class Worker:
         cdef const uint32_t* words = self.windows.centre_words
         self.rows.expect(&self.rows.outputs, words, self.windows.count)
         self.rows.use(&self.rows.outputs, words, self.windows.count, 1, self.targets)
+
+    cdef void find_paths(self) noexcept nogil:
+        """In a loop of their own, so that the cache misses overlap."""
+        cdef const int64_t* starts = &self.path_starts[0]
+        cdef const uint32_t* nodes = &self.path_nodes[0]
+        cdef const uint64_t* turns = &self.path_turns[0]
+        cdef int32_t at
+        cdef size_t word
+        for at in range(self.windows.count):
+            word = self.windows.centre_words[at]
+            self.paths[at] = Path(
+                nodes + starts[word], turns[word], starts[word + 1] - starts[word]
+            )
 
     cdef int train_loaded(self, const Epoch* epoch, int64_t place, int64_t chunks) except -1 nogil:
         """Cuts the loaded windows into streams, and goes through those side by side."""
@@ -173,11 +197,11 @@ cdef class Worker:
         cdef Window window
         while at < self.windows.count:
             window, first, labels = self.windows.windows[at], self.plan.output_count, 0
-            self.look_ahead(window.centre)
+            self.look_ahead(at)
             if self.negative:
                 self.batch_targets[members], labels = self.list_target(at), 1
             if self.hs:
-                labels |= self.list_path(self.windows.centre_words[at]) << self.negative
+                labels |= self.list_path(at) << self.negative
             self.plan.add_mean(window, first, self.plan.output_count - first, labels)
             at += apart
             members += 1
@@ -211,12 +235,12 @@ cdef class Worker:
         cdef int32_t left = window.count, first
         cdef float* target
         self.predictions += left
-        self.look_ahead(window.centre)
+        self.look_ahead(at)
         while True:
             window.count = min(left, self.tile_inputs)
             if self.hs:
                 first = self.plan.output_count
-                self.add_tiles(window, first, self.list_path(word), W2V_BATCH_SCORES)
+                self.add_tiles(window, first, self.list_path(at), W2V_BATCH_SCORES)
             if self.negative:
                 first = self.plan.output_count
                 target = self.list_target(at)
@@ -246,17 +270,14 @@ cdef class Worker:
             if not count or self.plan.batch.scores + count * inputs.count > together:
                 self.plan.end_batch()
 
-    cdef inline void look_ahead(self, int32_t centre) noexcept nogil:
-        cdef const uint32_t* words = self.windows.words
-        cdef int32_t last = self.windows.word_count - 1, line
-        cdef const uint32_t* path
-        self.plan.add_cold(self.plan.work.text.rows[min(centre + self.windows.radius, last)])
-        if self.hs:
-            prefetch(&self.path_starts[words[min(centre + 2 * LOOK_AHEAD, last)]])
-            prefetch(&self.path_turns[words[min(centre + LOOK_AHEAD, last)]])
-            path = &self.path_nodes[0] + self.path_starts[words[min(centre + LOOK_AHEAD, last)]]
-            for line in range(3):  # a path is read as far as the longest goes
-                prefetch(path + 16 * line)
+    cdef inline void look_ahead(self, int32_t at) noexcept nogil:
+        cdef int32_t entering = self.windows.windows[at].centre + self.windows.radius
+        cdef const Path* later = &self.paths[min(at + LOOK_AHEAD, self.windows.count - 1)]
+        self.plan.add_cold(self.plan.work.text.rows[min(entering, self.windows.word_count - 1)])
+        if self.hs:  # a path is read as far as the longest goes
+            prefetch(later.nodes)
+            prefetch(later.nodes + W2V_LOCATED)
+            prefetch(later.nodes + 2 * W2V_LOCATED - 1)
 
     cdef inline float* list_target(self, int32_t window) noexcept nogil:
         cdef float* target = self.targets[window]
@@ -265,13 +286,12 @@ cdef class Worker:
         self.plan.add_cold(target)
         return target
 
-    cdef inline uint64_t list_path(self, uint32_t word) noexcept nogil:
-        """Adds the word's tree nodes to the plan's outputs, and returns their labels."""
-        cdef const uint32_t* nodes = &self.path_nodes[0] + self.path_starts[word]
-        cdef int32_t length = self.path_starts[word + 1] - self.path_starts[word]
+    cdef inline uint64_t list_path(self, int32_t window) noexcept nogil:
+        """Adds the centre's tree nodes to the plan's outputs, and returns their labels."""
+        cdef int32_t length = self.paths[window].length
         cdef int32_t cold = min(max(length - CACHED_DEPTH, 0), COLD_NODES)
         cdef float** outputs = self.plan.work.outputs + self.plan.output_count
-        self.rows.use_path(nodes, length, self.longest_path, outputs)
+        self.rows.use_path(self.paths[window].nodes, length, self.longest_path, outputs)
         self.plan.output_count += length
         # Always as many, because a loop's end here could not be predicted.
         memcpy(
@@ -280,7 +300,7 @@ cdef class Worker:
             COLD_NODES * sizeof(float*),
         )
         self.plan.cold_count += cold
-        return self.path_turns[word]
+        return self.paths[window].turns
 
     cdef int run_plan(self) except -1 nogil:
         self.rows.fill_new_copies()

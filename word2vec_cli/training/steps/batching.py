@@ -13,7 +13,7 @@ RING_BYTES = 300_000
 # One CBOW centre alone would leave the CPU waiting for its sigmoid. Tree paths are long enough
 # that two will do.
 STREAMS, TREE_STREAMS = 4, 2
-LONG_ROW = 256  # from this size on, the windows of so many would not fit the nearest cache
+LONG_ROW = 256  # floats; from here on, the windows of so many would not fit the nearest cache
 # Steps that are scored together all correct the same error. That is harmless while few of their
 # rows are the same: up to this many expected repeats of a word in a window.
 MAX_REPEATS = 0.2
@@ -35,7 +35,7 @@ class Batching(NamedTuple):
         if settings.cbow and max(repeats, data.lines.repeats - 1) <= MAX_REPEATS:
             own_scores = 1 + data.longest_path
             streams = min(TREE_STREAMS if settings.hs else STREAMS, BATCH_SCORES // own_scores)
-            if data.layout.stride >= LONG_ROW and settings.negative <= TILE_OUTPUTS:
+            if data.trained_stride >= LONG_ROW and settings.negative <= TILE_OUTPUTS:
                 streams = max(streams // 2, 1)
             batch_tiles = BATCH_SCORES
         noise_tiles = max(-(-settings.negative // TILE_OUTPUTS), 1)
