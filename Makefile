@@ -101,7 +101,7 @@ floors: .venv/built
 	build/floors/bin/pytest -q --numprocesses auto
 
 sanitize: build .venv/extra-test
-	tests/fuzz/sanitized.sh -m pytest -q
+	tests/fuzz/sanitized.sh -m pytest -q --numprocesses auto
 
 fuzz: build .venv/extra-fuzz
 	tests/fuzz/sanitized.sh tests/fuzz/run.py $(FUZZ_SECONDS) $(TARGETS)

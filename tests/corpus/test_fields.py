@@ -101,6 +101,7 @@ def test_quotes_in_tsv_are_quoting_only_where_they_can_be():
         (b'id,text\n1,"a\nb"\n\n2,c,d\n', "line 5"),
         (b"id,text\n" + b"1,a\n" * 30_000 + b"2\n", "line 30002"),
         (b'id,text\n1,a\n2,"never closed\n3,c\n', "line 3"),
+        (b'id,text\n1,"a \\"b\\" c"\n2,"never closed\n3,lost\n4,"d e"\n', "line 3"),
         (b"text,text\na,b\n", "several columns"),
         (b"PAR1\x15 and no more", "Parquet"),
     ],
@@ -108,6 +109,13 @@ def test_quotes_in_tsv_are_quoting_only_where_they_can_be():
 )
 def test_a_malformed_record_is_an_error(data, cause):
     assert cause in refusal("tokenize", saved("in", data), "-field", "text")
+
+
+def test_a_backslash_escapes_only_a_quote_or_itself():
+    rows = ["text,id", r'"a \"b\", c",1', r"c:\d,2", r"c:\,3", r'"e\\, \n",4', '"",5']
+    source = Source([saved("in", "\n".join(rows).encode())], field=["text"])
+    expected = ['a "b", c', r"c:\d", "c:\\", r"e\, \n", ""]
+    assert b"".join(source.blocks()).decode().splitlines() == expected
 
 
 def test_quoting_is_told_from_the_first_quotes_however_late():

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -19,8 +20,9 @@ BATCH_BYTES = 1 << 16  # a larger batch's strings would leave the cache, and be 
 SAMPLE_BYTES = 1 << 19  # from which the way of quoting is judged
 Quoting = dict[str, Any]
 DOUBLED: Quoting = {}
-BACKSLASHED: Quoting = {"escapechar": "\\", "doublequote": False}  # as Spark writes
+BACKSLASHED: Quoting = {"escapechar": "\\"}  # as Spark writes
 UNQUOTED: Quoting = {"quoting": csv.QUOTE_NONE}  # a quote is just part of the text
+_PLAIN_BACKSLASH = re.compile(r'\\(?:\\|(?!"))')
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -30,6 +32,8 @@ class Heading(NamedTuple):
     end: int  # in lines
 
     def rows(self, lines: Iterable[str], quoting: Quoting) -> Any:
+        if quoting is BACKSLASHED:  # Spark leaves C:\dir as it is, and the reader would not
+            lines = map(partial(_PLAIN_BACKSLASH.sub, r"\\\\"), lines)
         return csv.reader(
             lines, delimiter=self.delimiter, skipinitialspace=True, strict=True, **quoting
         )
