@@ -7,6 +7,7 @@ import numpy as np
 import oracle
 import pytest
 from in_process import make_data, recorded_epoch
+from numpy._core._multiarray_umath import __cpu_features__
 from support import MODES, parse_binary, saved, topic_text, train, unit
 
 from word2vec_cli.core._kernels import active_isa, has_fixed_point
@@ -39,7 +40,8 @@ def changes(data, model, rate):
     before, expected = model.values.copy(), model.values.astype(np.float64)
     loss, plans = recorded_epoch(data, model, rate=rate)
     kernel = oracle.cbow if data.settings.cbow else oracle.skip_gram
-    group = 4 if active_isa() == "avx512" else 2
+    # AVX-512 without VNNI takes AVX2's integer kernels.
+    group = 4 if active_isa() == "avx512" and __cpu_features__["AVX512VNNI"] else 2
     assert loss.total == pytest.approx(sum(kernel(expected, *plan, group) for plan in plans), 1e-3)
     assert not model.weights[:, data.layout.size :].any(), "the padding must stay zero"
     return model.values - before, expected - before
