@@ -40,7 +40,7 @@ def queries(inputs):
 
     shape = f"{len(words) + 1:,} x 100"
     against_distance(f"One query, binary, {shape}", binary, words[:1], 11)
-    against_distance(f"2,000 queries, {shape}", binary, (words * 2000)[:2000], 3)
+    against_distance(f"2,000 queries, {shape}", binary, (words * 2000)[:2000], 7)
     for millions in (1, 3):
         large = random_vectors(inputs.scratch / "large.bin", millions * 10**6)
         subprocess.run(["sync"], check=True)
