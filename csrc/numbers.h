@@ -17,7 +17,7 @@ static const double POWERS_OF_TEN[] = {TEN_POWERS(0), TEN_POWERS(1), TEN_POWERS(
 enum { LARGEST_POWER = 69 }; /* beyond it, any 19 digits are zero or infinite as a float */
 
 /* value * 10^exponent. A double's 29 spare bits absorb the rounding. */
-static inline double scale(double value, int64_t exponent) {
+static inline double times_ten_to(double value, int64_t exponent) {
     int64_t size = exponent < 0 ? -exponent : exponent;
     double power = POWERS_OF_TEN[size < LARGEST_POWER ? size : LARGEST_POWER];
     return exponent < 0 ? value / power : value * power;
@@ -90,7 +90,7 @@ static inline const char *w2v_parse_float(const char *text, float *value) {
                 written = written * 10 + (*text - '0');
         exponent += downwards ? -written : written;
     }
-    *value = copysignf((float)scale((double)digits, exponent), (float)-negative);
+    *value = copysignf((float)times_ten_to((double)digits, exponent), (float)-negative);
     return text;
 }
 
@@ -122,7 +122,7 @@ static inline char *write_name(char *out, float value) {
 }
 
 /* To the nearest integer, ties to even, for values below 2^52. */
-static inline double rounded(double value) {
+static inline double nearest_whole(double value) {
     return (value + 0x1p52) - 0x1p52;
 }
 
@@ -134,7 +134,7 @@ static inline char *w2v_format_fixed(char *out, float value) {
         return write_name(out, value);
     if (size >= 1e9) /* a whole number, so the locale's decimal mark plays no part */
         return out + snprintf(out, W2V_NUMBER_BYTES - 1, "%.0f.000000", size);
-    return write_decimal(out, (uint64_t)rounded(size * 1e6), 6); /* this product is exact */
+    return write_decimal(out, (uint64_t)nearest_whole(size * 1e6), 6); /* this product is exact */
 }
 
 /* Writes the first of 6, 7, 8 or 9 significant digits that reads back as the same float. */
@@ -150,13 +150,13 @@ static inline char *w2v_format_exact(char *out, float value) {
     uint64_t bits;
     memcpy(&bits, &size, sizeof bits);
     int leading = (((int)(bits >> 52) - 1023 + 4096) * 1233 >> 12) - 1233;
-    leading += size >= scale(1, leading + 1);
+    leading += size >= times_ten_to(1, leading + 1);
 
     int decimals = 8 - leading;
-    double digits = rounded(scale(size, decimals));
+    double digits = nearest_whole(times_ten_to(size, decimals));
     for (int fewer = 7 - leading; fewer >= 5 - leading; fewer--) {
-        const double shorter = rounded(scale(size, fewer));
-        const int enough = (float)scale(shorter, -fewer) == (float)size;
+        const double shorter = nearest_whole(times_ten_to(size, fewer));
+        const int enough = (float)times_ten_to(shorter, -fewer) == (float)size;
         digits = enough ? shorter : digits;
         decimals = enough ? fewer : decimals;
     }

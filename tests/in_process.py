@@ -1,6 +1,7 @@
 """Training without the command line, for tests that look inside."""
 
 from contextlib import closing
+from dataclasses import replace
 
 from word2vec_cli.core.cluster import Cluster
 from word2vec_cli.corpus.encode import Encoder
@@ -18,9 +19,8 @@ def make_data(text, fixed_point=False, **flags):
     with Encoder(1) as encoder:
         vocabulary = Selection(settings.min_count).choose(encoder.count([(0, text)]))
         ids = encoder.ids(vocabulary.words)
-    return TrainingData.of(settings, Corpus(vocabulary, ids), Cluster(), not fixed_point), list(
-        vocabulary.words
-    )
+    data = TrainingData.of(settings, Corpus(vocabulary, ids), Cluster(), continues=False)
+    return data if fixed_point else replace(data, point=0), list(vocabulary.words)
 
 
 def recorded_epoch(data, model, frozen=0, rate=0.05):

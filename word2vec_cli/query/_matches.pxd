@@ -54,3 +54,7 @@ cdef class Heaps:
 
     cdef inline Match* at(self, Py_ssize_t query) noexcept nogil:
         return self.matches + query * self.top
+
+    cdef inline float least(self, Py_ssize_t query) noexcept nogil:
+        """The score of the query's worst match, which another must beat."""
+        return score_of(self.at(query)[0])

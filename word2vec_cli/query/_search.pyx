@@ -9,7 +9,7 @@ from libc.string cimport memset
 from word2vec_cli.core._kernels cimport W2V_PANEL, active_kernels, lowest_bit, w2v_search
 from word2vec_cli.core._kernels cimport W2V_SEARCH_ROWS, w2v_kernels
 from word2vec_cli.core._memory cimport Arena
-from word2vec_cli.query._matches cimport Heaps, Match, match_of, offer, score_of
+from word2vec_cli.query._matches cimport Heaps, Match, match_of, offer
 from word2vec_cli.query._screen cimport RoundedQueries, Screen
 from word2vec_cli.vectors._vectors cimport Vectors
 
@@ -183,7 +183,7 @@ cdef class Ranking:
         for i in range(columns):
             self.thresholds[i] = least if i < panels.column_count else INFINITY
         for i in range(panels.column_count if earlier is not None else 0):
-            self.thresholds[i] = score_of(earlier.at(first + i)[0])
+            self.thresholds[i] = earlier.least(first + i)
 
     def scan(self, Candidates candidates, int64_t first, int64_t end, const int64_t[::1] among):
         """Scans rows `first` to `end`, or those places in `among` if it is not None."""
@@ -209,7 +209,7 @@ cdef class Ranking:
                     rows[i] = candidates.vectors.values(row_numbers[i])
                     inverse_norms[i] = candidates.inverse_norm(row_numbers[i])
                     row_thresholds[i] = (
-                        INFINITY if first + i < later else score_of(self.earlier.at(first + i)[0])
+                        INFINITY if first + i < later else self.earlier.least(first + i)
                     )
                 if self.screen is not None:
                     self.screen.forget_rows()
@@ -233,8 +233,7 @@ cdef class Ranking:
         self, w2v_search* search, const int* rows, int column, int64_t first, const int64_t* among
     ) noexcept nogil:
         cdef uint64_t in_use = ~0ULL >> (W2V_PANEL - search.query_count), lanes
-        cdef int i, lane
-        cdef Match* heap
+        cdef int i, lane, query
         cdef Match match
         cdef float score
         for i in range(search.row_count):
@@ -242,16 +241,14 @@ cdef class Ranking:
             while lanes:
                 lane = lowest_bit(lanes)
                 lanes &= lanes - 1
-                score = search.scores[i * W2V_PANEL + lane]
-                if score > self.thresholds[column + lane]:
-                    heap = self.heaps.at(column + lane)
-                    offer(heap, self.heaps.top, match_of(score, rows[i]))
-                    self.thresholds[column + lane] = max(search.thresholds[lane], score_of(heap[0]))
+                query, score = column + lane, search.scores[i * W2V_PANEL + lane]
+                if score > self.thresholds[query]:
+                    offer(self.heaps.at(query), self.heaps.top, match_of(score, rows[i]))
+                    self.thresholds[query] = max(self.thresholds[query], self.heaps.least(query))
                 if score > search.row_thresholds[i]:
-                    heap = self.earlier.at(first + i)
-                    match = match_of(score, among[self.first + column + lane])
-                    offer(heap, self.heaps.top, match)
-                    (<float*>search.row_thresholds)[i] = score_of(heap[0])
+                    match = match_of(score, among[self.first + query])
+                    offer(self.earlier.at(first + i), self.heaps.top, match)
+                    (<float*>search.row_thresholds)[i] = self.earlier.least(first + i)
 
     cdef int keep_products(
         self, w2v_search* search, const int* rows, int query, int column

@@ -2,19 +2,17 @@
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
-from libc.string cimport memcpy
 
 from word2vec_cli.core._kernels cimport (
     W2V_BATCH_SCORES,
-    W2V_LOCATED,
     W2V_TILE_INPUTS,
     W2V_TILE_OUTPUTS,
-    prefetch,
     w2v_step,
 )
 from word2vec_cli.core._memory cimport Arena
 from word2vec_cli.core._random cimport random_bits
 from word2vec_cli.training.steps._noise cimport Noise
+from word2vec_cli.training.steps._paths cimport COLD_NODES, Paths
 from word2vec_cli.training.steps._plan cimport Plan
 from word2vec_cli.training.steps._rows cimport Rows
 from word2vec_cli.training.data._tables cimport MAX_PATH
@@ -29,15 +27,7 @@ cdef extern from * nogil:
 
 
 cdef enum:
-    CACHED_DEPTH = 8  # tree nodes nearer the root than this need no prefetching
-    COLD_NODES = 8  # and no more than this many of a path's deepest nodes get it
-    LOOK_AHEAD = 6
-
-
-cdef struct Path:
-    const uint32_t* nodes
-    uint64_t turns
-    int32_t length
+    LOOK_AHEAD = 6  # windows
 
 
 @cython.final
@@ -51,36 +41,29 @@ cdef class Worker:
     cdef Windows windows
     cdef Plan plan
     cdef Noise noise
+    cdef Paths paths
     cdef Arena arena
-    cdef int32_t streams, batch_tiles, noise_tile, longest_path, tile_inputs
+    cdef int32_t streams, batch_tiles, noise_tile, tile_inputs
     cdef bint cbow, hs, negative, observed
     cdef int64_t turn_chunks
     cdef float** targets  # by window: its centre's output row
-    cdef Path* paths  # by window: its centre's way through the tree
     cdef float** batch_targets
     cdef float** frozen_sinks
     cdef float* spare_row
 
-    cdef const int64_t[::1] path_starts
-    cdef const uint32_t[::1] path_nodes
-    cdef const uint64_t[::1] path_turns
-
     def __init__(self, data, schedule, Rows rows, batching):
         settings = data.settings
         self.cbow, self.hs, self.negative = settings.cbow, settings.hs, settings.negative > 0
-        self.path_starts, self.path_nodes = data.path_starts, data.path_nodes
-        self.path_turns, self.turn_chunks = data.path_turns, schedule.turn_chunks
-        self.longest_path = data.longest_path
         self.streams, self.batch_tiles = batching.streams, batching.batch_tiles
-        self.noise_tile = batching.noise_tile
+        self.noise_tile, self.turn_chunks = batching.noise_tile, schedule.turn_chunks
 
         centre_rows = 2 + settings.negative + (MAX_PATH + COLD_NODES) * settings.hs
         self.rows, self.windows = rows, Windows(data, schedule)
         self.plan = Plan(data, self.windows.capacity, self.streams, centre_rows)
         self.noise = Noise(data, batching, rows, self.plan)
+        self.paths = Paths(data, self.windows.capacity, rows, self.plan)
         self.arena = Arena()
         self.targets = <float**>self.arena.take(self.windows.capacity * sizeof(float*))
-        self.paths = <Path*>self.arena.take(self.windows.capacity * sizeof(Path))
         self.batch_targets = <float**>self.arena.take(self.streams * sizeof(float*))
         self.frozen_sinks = <float**>self.arena.take(self.windows.capacity * sizeof(float*))
         self.spare_row = <float*>self.arena.take(rows.stride * sizeof(float))
@@ -130,7 +113,7 @@ cdef class Worker:
             if self.negative:
                 self.place_targets()
             if self.hs:
-                self.find_paths()
+                self.paths.find(self.windows.centre_words, self.windows.count)
             self.train_loaded(epoch, first, chunks)
             first += chunks
         self.rows.end_turn()
@@ -152,19 +135,6 @@ cdef class Worker:
         cdef const uint32_t* words = self.windows.centre_words
         self.rows.expect(&self.rows.outputs, words, self.windows.count)
         self.rows.use(&self.rows.outputs, words, self.windows.count, 1, self.targets)
-
-    cdef void find_paths(self) noexcept nogil:
-        """In a loop of their own, so that the cache misses overlap."""
-        cdef const int64_t* starts = &self.path_starts[0]
-        cdef const uint32_t* nodes = &self.path_nodes[0]
-        cdef const uint64_t* turns = &self.path_turns[0]
-        cdef int32_t at
-        cdef size_t word
-        for at in range(self.windows.count):
-            word = self.windows.centre_words[at]
-            self.paths[at] = Path(
-                nodes + starts[word], turns[word], starts[word + 1] - starts[word]
-            )
 
     cdef int train_loaded(self, const Epoch* epoch, int64_t place, int64_t chunks) except -1 nogil:
         """Cuts the loaded windows into streams, and goes through those side by side."""
@@ -201,7 +171,7 @@ cdef class Worker:
             if self.negative:
                 self.batch_targets[members], labels = self.list_target(at), 1
             if self.hs:
-                labels |= self.list_path(at) << self.negative
+                labels |= self.paths.list_nodes(at) << self.negative
             self.plan.add_mean(window, first, self.plan.output_count - first, labels)
             at += apart
             members += 1
@@ -240,7 +210,7 @@ cdef class Worker:
             window.count = min(left, self.tile_inputs)
             if self.hs:
                 first = self.plan.output_count
-                self.add_tiles(window, first, self.list_path(at), W2V_BATCH_SCORES)
+                self.add_tiles(window, first, self.paths.list_nodes(at), W2V_BATCH_SCORES)
             if self.negative:
                 first = self.plan.output_count
                 target = self.list_target(at)
@@ -272,12 +242,9 @@ cdef class Worker:
 
     cdef inline void look_ahead(self, int32_t at) noexcept nogil:
         cdef int32_t entering = self.windows.windows[at].centre + self.windows.radius
-        cdef const Path* later = &self.paths[min(at + LOOK_AHEAD, self.windows.count - 1)]
         self.plan.add_cold(self.plan.work.text.rows[min(entering, self.windows.word_count - 1)])
-        if self.hs:  # a path is read as far as the longest goes
-            prefetch(later.nodes)
-            prefetch(later.nodes + W2V_LOCATED)
-            prefetch(later.nodes + 2 * W2V_LOCATED - 1)
+        if self.hs:
+            self.paths.expect(min(at + LOOK_AHEAD, self.windows.count - 1))
 
     cdef inline float* list_target(self, int32_t window) noexcept nogil:
         cdef float* target = self.targets[window]
@@ -285,22 +252,6 @@ cdef class Worker:
         self.plan.output_count += 1
         self.plan.add_cold(target)
         return target
-
-    cdef inline uint64_t list_path(self, int32_t window) noexcept nogil:
-        """Adds the centre's tree nodes to the plan's outputs, and returns their labels."""
-        cdef int32_t length = self.paths[window].length
-        cdef int32_t cold = min(max(length - CACHED_DEPTH, 0), COLD_NODES)
-        cdef float** outputs = self.plan.work.outputs + self.plan.output_count
-        self.rows.use_path(self.paths[window].nodes, length, self.longest_path, outputs)
-        self.plan.output_count += length
-        # Always as many, because a loop's end here could not be predicted.
-        memcpy(
-            self.plan.work.cold + self.plan.cold_count,
-            outputs + length - cold,
-            COLD_NODES * sizeof(float*),
-        )
-        self.plan.cold_count += cold
-        return self.paths[window].turns
 
     cdef int run_plan(self) except -1 nogil:
         self.rows.fill_new_copies()
