@@ -2,7 +2,11 @@
 
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
+import oracle
+
+from word2vec_cli.core._kernels import active_isa
 from word2vec_cli.core.cluster import Cluster
 from word2vec_cli.corpus.encode import Encoder
 from word2vec_cli.corpus.vocabulary import Selection
@@ -32,3 +36,13 @@ def recorded_epoch(data, model, frozen=0, rate=0.05):
         loss = trainer.train(schedule.epoch([1], (rate, rate / 2), frozen > 0), 0, trainer.length)
         trainer.settle()
     return loss, plans
+
+
+def replay(data, weights, plans, frozen=0):
+    """Applies recorded plans with the oracle, grouped as the kernel in use does. Gives the loss."""
+    # AVX-512 without VNNI takes AVX2's integer kernels.
+    is_wide = active_isa() == "avx512" and (
+        not data.point or "avx512_vnni" in Path("/proc/cpuinfo").read_text()
+    )
+    kernel = oracle.cbow if data.settings.cbow else oracle.skip_gram
+    return sum(kernel(weights, *plan, 4 if is_wide else 2, frozen) for plan in plans)

@@ -1,10 +1,9 @@
 import numpy as np
 import oracle
 import pytest
-from in_process import make_data, recorded_epoch
+from in_process import make_data, recorded_epoch, replay
 from support import MODES, topic_text
 
-from word2vec_cli.core._kernels import active_isa
 from word2vec_cli.training.model.weights import Model
 
 ALL_MODES = MODES | {"cbow-both": {"hs": 1}, "skip-gram-both": {"hs": 1, "cbow": 0}}
@@ -19,9 +18,7 @@ def check_against_oracle(text, frozen=0, **flags):
 
     loss, plans = recorded_epoch(data, model, frozen, rate=0.01)
 
-    kernel = oracle.cbow if data.settings.cbow else oracle.skip_gram
-    group = 4 if active_isa() == "avx512" else 2
-    expected_loss = sum(kernel(expected, *plan, group, frozen) for plan in plans)
+    expected_loss = replay(data, expected, plans, frozen)
     assert np.abs(expected - before).max() > 1e-3
     np.testing.assert_allclose(model.values, expected, atol=3e-5)
     assert loss.total == pytest.approx(expected_loss, rel=1e-5)

@@ -6,11 +6,10 @@ from dataclasses import replace
 import numpy as np
 import oracle
 import pytest
-from in_process import make_data, recorded_epoch
-from numpy._core._multiarray_umath import __cpu_features__
+from in_process import make_data, recorded_epoch, replay
 from support import MODES, parse_binary, saved, topic_text, train, unit
 
-from word2vec_cli.core._kernels import active_isa, has_fixed_point
+from word2vec_cli.core._kernels import has_fixed_point
 from word2vec_cli.training.data.schedule import Schedule
 from word2vec_cli.training.model import fixed_point
 from word2vec_cli.training.model.weights import Model
@@ -39,10 +38,7 @@ def changes(data, model, rate):
     """What an epoch did to the weights, and what the oracle's replay of its plans does."""
     before, expected = model.values.copy(), model.values.astype(np.float64)
     loss, plans = recorded_epoch(data, model, rate=rate)
-    kernel = oracle.cbow if data.settings.cbow else oracle.skip_gram
-    # AVX-512 without VNNI takes AVX2's integer kernels.
-    group = 4 if active_isa() == "avx512" and __cpu_features__["AVX512VNNI"] else 2
-    assert loss.total == pytest.approx(sum(kernel(expected, *plan, group) for plan in plans), 1e-3)
+    assert loss.total == pytest.approx(replay(data, expected, plans), 1e-3)
     assert not model.weights[:, data.layout.size :].any(), "the padding must stay zero"
     return model.values - before, expected - before
 
