@@ -6,6 +6,7 @@ import io
 import json
 import os
 import sys
+from collections import Counter
 from pathlib import Path
 
 import duckdb
@@ -116,6 +117,14 @@ def test_a_backslash_escapes_only_a_quote_or_itself():
     source = Source([saved("in", "\n".join(rows).encode())], field=["text"])
     expected = ['a "b", c', r"c:\d", "c:\\", r"e\, \n", ""]
     assert b"".join(source.blocks()).decode().splitlines() == expected
+
+
+def test_backslashes_outside_quotes_are_text_before_and_after_the_first_quote():
+    plain = [r"\\host\share,1"] * 9000
+    rows = ["text,id", *plain, r'"\"a\"",2', '"b', r"c\\d", 'e",3', *plain]
+    source = Source([saved("in", "\n".join(rows).encode())], field=["text"])
+    words = b"".join(source.blocks()).decode().split()
+    assert Counter(words) == {r"\\host\share": 18_000, '"a"': 1, "b": 1, r"c\d": 1, "e": 1}
 
 
 def test_quoting_is_told_from_the_first_quotes_however_late():

@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import chain, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -22,8 +21,27 @@ Quoting = dict[str, Any]
 DOUBLED: Quoting = {}
 BACKSLASHED: Quoting = {"escapechar": "\\"}  # as Spark writes
 UNQUOTED: Quoting = {"quoting": csv.QUOTE_NONE}  # a quote is just part of the text
-_PLAIN_BACKSLASH = re.compile(r'\\(?:\\|(?!"))')
+_QUOTING_MARK = re.compile(r'"|\\[\\"]?')
 _LINE_END = re.compile(r"\r\n|\r|\n")
+
+
+def _with_plain_backslashes_doubled(lines: Iterable[str]) -> Iterator[str]:
+    """The reader takes every backslash for an escape. Spark writes one only before a quote or,
+    between quotes, before another backslash."""
+    in_quotes = False
+
+    def respelled(mark: re.Match[str]) -> str:
+        nonlocal in_quotes
+        in_quotes ^= mark[0] == '"'
+        is_plain = mark[0] == "\\" or (mark[0] == "\\\\" and not in_quotes)
+        return 2 * mark[0] if is_plain else mark[0]
+
+    for line in lines:
+        if "\\" in line:
+            yield _QUOTING_MARK.sub(respelled, line)
+        else:
+            in_quotes ^= line.count('"') % 2 == 1
+            yield line
 
 
 class Heading(NamedTuple):
@@ -32,8 +50,8 @@ class Heading(NamedTuple):
     end: int  # in lines
 
     def rows(self, lines: Iterable[str], quoting: Quoting) -> Any:
-        if quoting is BACKSLASHED:  # Spark leaves C:\dir as it is, and the reader would not
-            lines = map(partial(_PLAIN_BACKSLASH.sub, r"\\\\"), lines)
+        if quoting is BACKSLASHED:
+            lines = _with_plain_backslashes_doubled(lines)
         return csv.reader(
             lines, delimiter=self.delimiter, skipinitialspace=True, strict=True, **quoting
         )
