@@ -80,6 +80,7 @@ def test_each_among_limit_and_the_hidden_line_end(small):
         [b"spider-man", b"-lrb-"],
     ]
     assert [row[1] for row in rows(run("distance", small, "united", "--limit", 3))] == [b"states"]
+    assert run("words", small, "--limit", 10**30).stdout == run("words", small).stdout
     among = run("distance", small, "united", "--among", "-", stdin=b"states\n-\n")
     assert [row[1] for row in rows(among)] == [b"-", b"states"]
     assert "'united_states'" in run("distance", small, "united states").errors

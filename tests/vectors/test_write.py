@@ -90,7 +90,7 @@ def test_shrinking_and_compressing():
         stdin=b"d\nc\na\n",
     )
     assert gzip.decompress(Path("out.gz").read_bytes()) == b"2 1\nc 3.0\na 1.0\n"
-    assert "have no vector, such as 'd'" in result.errors
+    assert "has 1 word with no vector, such as 'd'" in result.errors
 
 
 def test_a_word_that_a_format_cannot_carry_is_named():

@@ -1,7 +1,6 @@
 """What the query commands share: their options, and the check of their files."""
 
 import os
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -39,7 +38,7 @@ def _complete_in_shell(ctx: click.Context, _parameter: click.Parameter, prefix: 
 vectors_argument = click.argument("path", metavar="VECTORS", type=FILE)
 words_argument = click.argument("words", nargs=-1, shell_complete=_complete_in_shell)
 limit_option = click.option(
-    "--limit", type=click.IntRange(1, sys.maxsize), metavar="N", help="Read only the first N words."
+    "--limit", type=click.IntRange(1), metavar="N", help="Read only the first N words."
 )
 reading_options = stacked(
     limit_option,

@@ -11,5 +11,9 @@ class InputWarning(UserWarning):
     """Something odd in the input that does not stop the work."""
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def warn(message: str) -> None:
     warnings.warn(message, InputWarning, stacklevel=2)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from word2vec_cli.core._table import WordTable
-from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.errors import UserError, counted, warn
 from word2vec_cli.core.limits import MAX_DISTINCT_WORDS, MAX_WORD_BYTES
 from word2vec_cli.core.words import LINE_END, quoted
 from word2vec_cli.files.lines import fields, read_word_list, without_count
@@ -96,8 +96,8 @@ class Selection:
         too_long = np.diff(np.frombuffer(census.words.start_bytes(), np.int64)) > MAX_WORD_BYTES
         if too_long.any():
             warn(
-                f"skipped {counts[too_long].sum():,} words longer than {MAX_WORD_BYTES:,} bytes; "
-                "text without spaces, such as Chinese, must be split into words first"
+                f"skipped {counted(counts[too_long].sum(), 'word')} longer than {MAX_WORD_BYTES:,} "
+                "bytes; text without spaces, such as Chinese, must be split into words first"
             )
         is_wanted = (counts >= self.min_count) & ~too_long
         is_wanted[taken] = False

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from word2vec_cli.core.blocks import blocks
-from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.errors import UserError, counted, warn
 from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.core.words import LINE_END
 from word2vec_cli.query._search import has_direction
@@ -49,7 +49,8 @@ def paired_rows(
         raise UserError(f"{cause} a vector in both {source.name} and {target.name}")
     if len(pairs) < source.size:
         warn(
-            f"only {len(pairs):,} pairs have vectors, too few for a rotation of size {source.size}"
+            f"found vectors for only {counted(len(pairs), 'pair')}, too few for a rotation of "
+            f"size {source.size}"
         )
     return np.array(pairs, np.int64)
 

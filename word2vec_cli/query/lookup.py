@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.errors import UserError, counted, warn
 from word2vec_cli.core.words import LINE_END, quoted, to_bytes, to_text
 from word2vec_cli.files.lines import fields, without_count
 from word2vec_cli.query._matches import Matches
@@ -65,7 +65,8 @@ def listed_rows(vectors: Vectors, list_name: str, words: Sequence[bytes]) -> lis
     if not rows:
         raise UserError(f"none of the words in {list_name} has a vector; list one word a line")
     if missing := [word for word in words if vectors.find(word) < 0]:
-        warn(f"{len(missing):,} words in {list_name} have no vector, such as {quoted(missing[0])}")
+        warn(f"{list_name} has {counted(len(missing), 'word')} with no vector, "
+            f"such as {quoted(missing[0])}")
     return rows
 
 

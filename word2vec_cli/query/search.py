@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from word2vec_cli.core.blocks import blocks
-from word2vec_cli.core.errors import warn
+from word2vec_cli.core.errors import counted, warn
 from word2vec_cli.core.machine import Threads, usable_cpus, usable_memory
 from word2vec_cli.core.words import LINE_END, quoted
 from word2vec_cli.query._matches import Heaps, Matches
@@ -138,6 +138,6 @@ class Searcher:
         words = map(self.vectors.word, self._rows.without_direction())
         if unranked := [word for word in words if word != LINE_END]:
             warn(
-                f"{self.vectors.name}: {len(unranked):,} rows, such as {quoted(unranked[0])}, are "
-                "all zeros or hold NaN or infinity; they are never ranked"
+                f"{self.vectors.name} has {counted(len(unranked), 'row')}, such as "
+                f"{quoted(unranked[0])}, with NaN, infinity or only zeros; those are never ranked"
             )

@@ -7,7 +7,7 @@ import numpy as np
 
 from word2vec_cli.core._kernels import active_isa
 from word2vec_cli.core.cluster import Cluster
-from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.errors import UserError, counted, warn
 from word2vec_cli.core.machine import usable_memory
 from word2vec_cli.core.mpi import MpiCluster
 from word2vec_cli.core.words import quoted
@@ -89,7 +89,7 @@ def _warn_of_thin_text(data: TrainingData, vocabulary: Vocabulary, history: Hist
         warn("nearly every line has one word, and so no context; an event log needs -group-by")
     if len(absent := np.flatnonzero(history.all_counts == 0)):
         warn(
-            f"{len(absent):,} words of the vocabulary, such as "
-            f"{quoted(vocabulary.words[absent[0]])}, are not in the text; their vectors are "
-            + ("their n-grams' alone" if data.settings.maxn else "zeros")
+            f"the text lacks {counted(len(absent), 'word')} of the vocabulary, such as "
+            f"{quoted(vocabulary.words[absent[0]])}; such a word's vector is "
+            + ("its n-grams' alone" if data.settings.maxn else "zeros")
         )

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import IO, NamedTuple
 
-from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.errors import UserError, counted, warn
 from word2vec_cli.core.limits import MAX_DISTINCT_WORDS, MAX_STORED_SIZE
 from word2vec_cli.files.content import Content
 from word2vec_cli.files.kinds import looks_binary
@@ -25,7 +25,7 @@ class Header(NamedTuple):
 
     def check_count(self, vectors: Vectors, found: int, most: int) -> None:
         if found != self.rows and len(vectors) < most:
-            warn(f"{vectors.name}: the header counts {self.rows:,} rows, but {found:,} follow")
+            warn(f"{vectors.name} has {counted(found, 'row')}, but its header says {self.rows:,}")
 
 
 class Sample:

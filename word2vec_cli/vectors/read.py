@@ -4,7 +4,7 @@ kind go to a scratch file, which is mapped in its place."""
 import re
 import sys
 
-from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.errors import UserError, counted, warn
 from word2vec_cli.core.words import quoted
 from word2vec_cli.files.content import Content
 from word2vec_cli.files.kinds import known_kind, looks_binary
@@ -18,11 +18,12 @@ from word2vec_cli.vectors.rows import MAX_LINE_BYTES
 
 def open_vectors(path: str, limit: int | None = None, known_only: bool = False) -> Vectors:
     """Reads the file's first `limit` rows, or all of them."""
+    most = min(limit or sys.maxsize, sys.maxsize)
     with open_content(path) as content:
         watch = content.in_place and Watch(content.rest.fileno(), content.name)
         content = _with_first_rows(content)
         try:
-            vectors = _reader_for(Sample(path, content))(content, limit or sys.maxsize)
+            vectors = _reader_for(Sample(path, content))(content, most)
         finally:
             if watch:  # a file that changed explains any other error
                 watch.check()
@@ -30,8 +31,9 @@ def open_vectors(path: str, limit: int | None = None, known_only: bool = False) 
         raise UserError(f"{vectors.name} holds no vectors")
     vectors.composes &= not known_only
     if vectors.repeats:
+        repeats = len(vectors) - len(vectors.words)
         warn(
-            f"{vectors.name}: {len(vectors) - len(vectors.words):,} rows repeat an earlier word, "
+            f"{vectors.name} has {counted(repeats, 'row')} with an earlier row's word, "
             f"such as {quoted(vectors.words[next(iter(vectors.repeats))])}; queries use the first"
         )
     return vectors

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO
 
 from word2vec_cli.core.blocks import blocks
-from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.errors import UserError, counted, warn
 from word2vec_cli.core.limits import MAX_STORED_SIZE, MAX_STORED_WORD_BYTES
 from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.core.words import quoted, to_text
@@ -59,7 +59,7 @@ def check_not_a_list(name: str, size: int, rows: Sequence[Sequence[bytes]]) -> N
 
 def warn_of_nameless(name: str, rows: int) -> None:
     if rows:
-        warn(f"{name}: left out {rows:,} rows whose word is empty")
+        warn(f"{name}: left out {counted(rows, 'row')} whose word is empty")
 
 
 def _describe_bad_row(line: bytes, size: int) -> str:
@@ -127,8 +127,8 @@ def read_lines(
         vectors.attach(storage)
     elif seen["spaced"]:
         warn(
-            f"{content.name}: {seen['spaced']:,} rows have more than a word and {size} numbers; "
-            f"all before the last {size} was taken as the word"
+            f"{content.name} has {counted(seen['spaced'], 'row')} with more than a word and {size} "
+            f"numbers; all before the last {size} was taken as the word"
         )
     warn_of_nameless(content.name, seen["nameless"])
     if header and len(vectors):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 
-from word2vec_cli.core.errors import warn
+from word2vec_cli.core.errors import counted, warn
 from word2vec_cli.corpus.records.columns import Columns, encoded_lines, filled
 from word2vec_cli.files.kinds import check_is_text, is_parquet
 from word2vec_cli.files.streams import contents
@@ -40,4 +40,4 @@ def field_lines(batches: Iterator[Columns], ending: str) -> Iterator[bytes]:
             values[place : -1 : len(columns)] = filled(column)
         yield encoded_lines(values, ending)
     if missing:
-        warn(f"{missing:,} values of -field are missing or null, and were taken as empty")
+        warn(f"took {counted(missing, 'missing or null value')} of -field as empty")

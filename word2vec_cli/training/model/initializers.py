@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from word2vec_cli.core._table import WordTable
 from word2vec_cli.core.blocks import blocks
-from word2vec_cli.core.errors import UserError, warn
+from word2vec_cli.core.errors import UserError, counted, warn
 from word2vec_cli.core.words import NgramScheme, quoted
 from word2vec_cli.corpus.tokenize import Tokenizer
 from word2vec_cli.corpus.vocabulary import Selection, Vocabulary, read_vocabulary
@@ -221,7 +221,7 @@ def _writable(path: str, words: list[bytes]) -> list[bytes]:
     if not kept:
         raise UserError(f"{path} has no word that a corpus could hold")
     if len(kept) < len(words):
-        warn(f"{path}: left out {len(words) - len(kept):,} words that hold spaces")
+        warn(f"{path}: left out {counted(len(words) - len(kept), 'word')} with spaces")
     return kept
 
 
