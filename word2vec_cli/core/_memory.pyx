@@ -36,6 +36,11 @@ cdef extern from * nogil:
     void set_guard(const void* memory, size_t size, bint on)
 
 
+cdef enum:
+    FAULT_BYTES = 1 << 16  # the system maps so much of a file at each fault
+    PAGE_TABLE_BYTES = 1 << 21  # and holds a lock on so much meanwhile
+
+
 cdef void set_guards(char* memory, size_t size, bint on) noexcept nogil:
     set_guard(memory - GUARD_BYTES, GUARD_BYTES, on)
     set_guard(memory + size, GUARD_BYTES, on)
@@ -64,12 +69,14 @@ def guard_end(const unsigned char[::1] mapping, bint on):
     set_guard(&mapping[0] + mapping.shape[0], <size_t>(-mapping.shape[0]) % getpagesize(), on)
 
 
-def touch(const unsigned char[::1] data):
-    """Reads a byte in every 64 KB, which is how much the system maps at each fault."""
-    cdef Py_ssize_t at, total = 0
+def touch(const unsigned char[::1] data, Py_ssize_t share, Py_ssize_t shares):
+    """Has the system map one share of the pages, from the start to the end."""
+    cdef Py_ssize_t at = 0, total = 0
     with nogil:
-        for at in range(0, data.shape[0], 65536):
-            total += data[at]
+        while at < data.shape[0]:
+            if at // PAGE_TABLE_BYTES % shares == share:
+                total += data[at]
+            at += FAULT_BYTES
     return total
 
 

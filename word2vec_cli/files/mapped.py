@@ -2,6 +2,9 @@
 
 import mmap
 import os
+from collections.abc import Callable
+from functools import partial
+from operator import call
 from typing import Self
 from weakref import WeakSet
 
@@ -9,7 +12,7 @@ from word2vec_cli.core._memory import exit_on_bus_error, guard_end, touch
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.machine import Threads, usable_cpus
 
-PART_BYTES = 1 << 25
+HELPER_BYTES = 1 << 24  # that are worth a thread
 
 
 def _stamp(descriptor: int) -> tuple[int, int]:
@@ -52,14 +55,19 @@ class Watch:
 _watches: WeakSet[Watch] = WeakSet()
 
 
-def watched_mapping(descriptor: int, name: str, all_needed: bool = False) -> Mapping:
+def watched_mapping(descriptor: int, name: str) -> Mapping:
     watch, mapping = Watch(descriptor, name), Mapping(descriptor)
     vars(mapping)["watch"] = watch
-    if all_needed:  # mapping the pages is a third of a query, so every thread helps
-        with Threads(usable_cpus()) as threads:
-            firsts = range(0, len(mapping), PART_BYTES)
-            threads.map(touch, (memoryview(mapping)[at : at + PART_BYTES] for at in firsts))
     return mapping
+
+
+def with_pages_mapped_ahead(mapping: Mapping, read: Callable[[], int]) -> int:
+    """Mapping the pages takes as long as `read`, which goes through them all without the GIL. So
+    the other cores do it meanwhile."""
+    helpers = min(usable_cpus() - 1, len(mapping) // HELPER_BYTES)
+    jobs = [read, *(partial(touch, mapping, share, helpers) for share in range(helpers))]
+    with Threads(len(jobs)) as threads:
+        return threads.map(call, jobs)[0]
 
 
 def check_watched() -> None:

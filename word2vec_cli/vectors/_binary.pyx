@@ -121,17 +121,22 @@ cdef class BinaryRows:
     def scan(self, const unsigned char[::1] data, int64_t start, int64_t offset, bint last):
         """Adds the rows in data[start:], which lies at `offset` in the storage, and returns where
         they end. Unless this is the `last` of the data, a row needs a view of what follows it."""
-        if start >= data.shape[0]:
-            return start
+        if start < data.shape[0]:
+            with nogil:
+                self.end = <const char*>&data[0] + data.shape[0]
+                start = self.add_rows(<const char*>&data[0], start, offset, last)
+        return start
+
+    cdef int64_t add_rows(
+        self, const char* text, int64_t start, int64_t offset, bint last
+    ) except -1 nogil:
         cdef w2v_span words[W2V_SPAN_BATCH]
         cdef int64_t offsets[W2V_SPAN_BATCH]
-        cdef const char* text = <const char*>&data[0]
         cdef const char* at = text + start
         cdef const char* batch_start = at
         cdef const char* values
         cdef int64_t needed = 1 + self.row_bytes + (0 if last else 2 * PHRASE_BYTES), ahead
         cdef int count = W2V_SPAN_BATCH
-        self.end = text + data.shape[0]
         while count == W2V_SPAN_BATCH:
             # Where a later word starts is not known yet, but the last batch gives a good guess.
             count, ahead, batch_start = 0, ROWS_AHEAD * (at - batch_start) // W2V_SPAN_BATCH, at

@@ -18,7 +18,7 @@ cdef class Vectors:
 
     cdef int add_rows(
         self, const w2v_span* words, const int64_t* offsets, size_t count, const char* readable_end
-    ) except -1
+    ) except -1 nogil
 
     cdef bint compose_unknown(self, w2v_span word, float* vector) noexcept nogil
     cdef void fill(self, Py_ssize_t row) noexcept nogil

@@ -36,7 +36,7 @@ cdef class Vectors:
 
     cdef int add_rows(
         self, const w2v_span* words, const int64_t* offsets, size_t count, const char* readable_end
-    ) except -1:
+    ) except -1 nogil:
         """Adds up to W2V_SPAN_BATCH rows, whose values lie at `offsets` in the storage."""
         cdef size_t known = self.words.size, rows = self.count, i
         grow(&self.offset_buffer, 8 * rows, 8 * (rows + count))
@@ -50,7 +50,8 @@ cdef class Vectors:
                 (<int64_t*>self.first_row_buffer.data)[known] = rows + i
                 known += 1
             else:
-                self.repeats.setdefault(ids[i], []).append(rows + i)
+                with gil:
+                    self.repeats.setdefault(ids[i], []).append(rows + i)
         self.count += count
         return 0
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.limits import MAX_STORED_WORD_BYTES
 from word2vec_cli.files.content import Content, CutShort
-from word2vec_cli.files.mapped import watched_mapping
+from word2vec_cli.files.mapped import watched_mapping, with_pages_mapped_ahead
 from word2vec_cli.files.scratch import ScratchFile
 from word2vec_cli.vectors._binary import BinaryRows, is_sane, is_wordlike
 from word2vec_cli.vectors._vectors import Vectors
@@ -74,10 +74,11 @@ def _read(header: Header, reading: _Reading, content: Content, most: int) -> Vec
     rows = BinaryRows(vectors, reading.ending, sane=reading.doubt < 0.2, most=most)
     longest_row = MAX_STORED_WORD_BYTES + 4 * header.size + 3
     if content.in_place:
-        data = watched_mapping(content.rest.fileno(), content.name, most >= header.rows)
+        data = watched_mapping(content.rest.fileno(), content.name)
         vectors.expect(min(most, header.rows, len(data) // (4 * header.size)))
         vectors.attach(data)
-        end = rows.scan(data, header.end, 0, last=True)
+        scan = partial(rows.scan, data, header.end, 0, last=True)
+        end = scan() if most < header.rows else with_pages_mapped_ahead(data, scan)
         rest = data[end : end + longest_row]
     else:
         try:
