@@ -93,7 +93,7 @@ def test_node_ids_are_words():
 
 
 def test_words_with_spaces_take_all_but_the_last_fields():
-    with pytest.warns(InputWarning, match="2 rows have more") as caught:
+    with pytest.warns(InputWarning, match="2 rows with more") as caught:
         words, rows = contents(b"route 66 0.5 0.6\na 1 2\n. . . 0.1 0.2\nb 3 4\n")
     assert words == [b"route 66", b"a", b". . .", b"b"] and len(caught) == 1
     assert rows[0] == np.float32([0.5, 0.6]).tolist()
@@ -109,7 +109,7 @@ def test_the_first_of_a_repeated_word_wins():
 
 @pytest.mark.parametrize("claimed", [13, 15])
 def test_a_text_header_that_miscounts(claimed):
-    with pytest.warns(InputWarning, match=f"counts {claimed} rows, but 14"):
+    with pytest.warns(InputWarning, match=f"has 14 rows, but its header says {claimed}"):
         assert contents(b"%d 5\n" % claimed + GLOVE)[0] == WORDS
 
 

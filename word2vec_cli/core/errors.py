@@ -12,7 +12,7 @@ class InputWarning(UserWarning):
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def warn(message: str) -> None:

@@ -65,8 +65,10 @@ def listed_rows(vectors: Vectors, list_name: str, words: Sequence[bytes]) -> lis
     if not rows:
         raise UserError(f"none of the words in {list_name} has a vector; list one word a line")
     if missing := [word for word in words if vectors.find(word) < 0]:
-        warn(f"{list_name} has {counted(len(missing), 'word')} with no vector, "
-            f"such as {quoted(missing[0])}")
+        warn(
+            f"{list_name} has {counted(len(missing), 'word')} with no vector, "
+            f"such as {quoted(missing[0])}"
+        )
     return rows
 
 

@@ -4,7 +4,6 @@ from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
-import oracle
 import pytest
 from in_process import make_data, recorded_epoch, replay
 from support import MODES, parse_binary, saved, topic_text, train, unit
