@@ -42,6 +42,7 @@ const w2v_kernels NAMED(w2v_, ISA) = {
     .add_rows = add_rows,
     .cosines = cosines,
     .promising_cosines = promising_cosines,
+    .skim = skim,
     .inverse_norm = inverse_norm,
 };
 #endif

@@ -98,6 +98,11 @@ typedef struct {
     float query_error;        /* the largest */
 } w2v_screen;
 
+/* Rounding puts two ways of working out one cosine in floats less than this apart. */
+static inline float w2v_float_error(int32_t size) {
+    return (float)(size + 100) * 0x1p-23f;
+}
+
 /* Rows of a vector file, which need not be aligned, against a panel of queries. */
 typedef struct {
     const char **rows;
@@ -162,6 +167,8 @@ typedef struct {
     void (*cosines)(const w2v_search *search);
     /* The same, but it may skip any score that is not marked as promising yet. */
     void (*promising_cosines)(const w2v_search *search);
+    /* For a panel of this one query: marks each row that may be promising or have no direction. */
+    void (*skim)(const w2v_search *search, const float *query);
     /* NaN for a row that has no direction: all zeros, or not finite. */
     float (*inverse_norm)(const char *row, int32_t size);
 } w2v_kernels;

@@ -57,8 +57,7 @@ INLINE void screen_tile(const int vectors, const w2v_search *search, int first_r
             }
         }
     } while (++d < fours);
-    /* Float arithmetic, here and in the exact cosine, errs by less than this. */
-    const float query_error = screen->query_error + (float)(search->size + 100) * 0x1p-23f;
+    const float query_error = screen->query_error + w2v_float_error(search->size);
     UNROLLED for (int r = 0; r < SCREEN_ROWS; r++) {
         if (r < count) {
             const w2v_rounded rounded = screen->rounded_rows[first_row + r];

@@ -8,6 +8,7 @@
 
 /* As many sums as the registers hold. With one vector, more rows hide the additions' delay. */
 enum { SEARCH_ROWS = 6, SEARCH_VECTORS = LANES == 16 ? 4 : 2, LISTED_ROWS = 8 };
+enum { SKIM_AHEAD = 4096 }; /* bytes; the next rows mostly follow in memory */
 
 /* score[r][q] = (row r . query q) / |row r|, for up to `rows` of the `count` that are listed */
 INLINE void cosine_tile(const int rows, const int vectors, const w2v_search *search,
@@ -76,18 +77,49 @@ KERNEL void promising_cosines(const w2v_search *search) {
     }
 }
 
-KERNEL float inverse_norm(const char *row, int32_t size) {
-    vec squares = {0}, values;
-    int d = 0;
-    for (; d + LANES <= size; d += LANES) {
-        memcpy(&values, row + d * sizeof(float), sizeof values);
-        squares += values * values;
+/* Squares of very large or very small values need doubles. */
+INLINE int fits_floats(double squares) {
+    return squares > 1e-30 && squares < 1e30;
+}
+
+/* One query would leave all other lanes idle, so here the lanes are a row's values, of which there
+ * must be LANES or more. That sums in another order, so this only marks the rows with
+ *     row . query > (threshold - error) * |row|
+ * and needs no inverse norms. */
+KERNEL void skim(const w2v_search *search, const float *query) {
+    const int odd = search->size % LANES;
+    const float least = search->thresholds[0] - w2v_float_error(search->size);
+    for (int first = 0; first < search->row_count; first += LANES) {
+        const int count = min_int(search->row_count - first, LANES);
+        vec products[LANES], squares[LANES];
+        for (int r = 0; r < LANES; r++) {
+            const char *row = search->rows[first + min_int(r, count - 1)];
+            vec values = choose(lanes_below(odd), values_at(row, 0), (vec){0});
+            vec product = values * values_at((const char *)query, 0), square = values * values;
+            for (int d = odd; d < search->size; d += LANES) {
+                __builtin_prefetch((const char *)((uintptr_t)row + SKIM_AHEAD + d * sizeof(float)));
+                values = values_at(row, d);
+                product += values * values_at((const char *)query, d);
+                square += values * values;
+            }
+            products[r] = product, squares[r] = square;
+        }
+        const vec product = sum_each(products), square = sum_each(squares);
+        for (int r = 0; r < count; r++)
+            search->promising[first + r] =
+                !fits_floats(square[r]) || product[r] > least * sqrtf(square[r]);
     }
+}
+
+KERNEL float inverse_norm(const char *row, int32_t size) {
+    vec squares = {0};
+    int d = 0;
+    for (; d + LANES <= size; d += LANES)
+        squares += values_at(row, d) * values_at(row, d);
     double sum = 0;
     for (int i = 0; i < LANES; i++)
         sum += squares[i];
-    /* Squares of very large or very small values need doubles. */
-    if (!(sum > 1e-30 && sum < 1e30))
+    if (!fits_floats(sum))
         sum = d = 0;
     for (; d < size; d++)
         sum += (double)value_at(row, d) * value_at(row, d);

@@ -82,6 +82,12 @@ INLINE float value_at(const char *row, int index) {
     return value;
 }
 
+INLINE vec values_at(const char *row, int index) {
+    vec values;
+    memcpy(&values, row + index * sizeof(float), sizeof values);
+    return values;
+}
+
 INLINE vec splat(float value) {
     return value - (vec){0};
 }

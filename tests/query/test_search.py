@@ -71,6 +71,8 @@ def hard_to_round(kind, chance, rows, size):
     matrix = chance.normal(size=(rows, size))
     if kind == "alike":
         return 1 + 0.1 * matrix
+    if kind == "the same but for rounding":
+        return matrix[0] * chance.uniform(1, 2, (rows, 1))
     if kind == "one large value":  # every other one is lost in rounding, all to the same side
         return np.where(
             np.arange(size) == chance.integers(3, size=(rows, 1)), 300, 1 + 0.1 * matrix
@@ -95,3 +97,24 @@ def test_screening_many_queries_changes_no_bit_of_any_answer(isa, kind, size):
         [[score for _, score in each] for each in way] for way in (together, map(of_all.get, asked))
     ]
     np.testing.assert_allclose(*scores, atol=2e-6)
+
+
+@pytest.mark.filterwarnings("ignore::word2vec_cli.core.errors.InputWarning")
+@pytest.mark.parametrize("kind", ["the same but for rounding", "one large value", "any length"])
+@pytest.mark.parametrize("size", [16, 50, 301])
+def test_a_query_by_itself_gets_every_bit_of_its_answer_in_a_batch(isa, kind, size):
+    matrix = hard_to_round(kind, np.random.default_rng(0), 3001, size).astype(np.float32)
+    queries = [Query([(matrix[row], 1)], {row}) for row in np.flatnonzero(matrix.any(axis=1))[:20]]
+    together, searcher = (
+        list(map(list, searcher_of(matrix).nearest(queries, 3))),
+        searcher_of(matrix),
+    )
+    assert together == [list(next(searcher.nearest([query], 3))) for query in queries]
+
+
+@pytest.mark.parametrize("value", [0, np.nan, np.inf])
+def test_one_query_hears_of_a_late_row_without_a_direction(isa, value):
+    matrix = np.random.default_rng(0).normal(size=(1000, 40)).astype(np.float32)
+    matrix[999] = value
+    with pytest.warns(InputWarning, match="1 row, such as 'w999'"):
+        next(searcher_of(matrix).nearest([Query([(matrix[0], 1)])], 1))

@@ -100,6 +100,7 @@ cdef extern from "kernels.h" nogil:
         void (*add_rows)(float*, const char**, size_t, int32_t, float) noexcept nogil
         void (*cosines)(const w2v_search*) noexcept nogil
         void (*promising_cosines)(const w2v_search*) noexcept nogil
+        void (*skim)(const w2v_search*, const float*) noexcept nogil
         float (*inverse_norm)(const char*, int32_t) noexcept nogil
 
     Py_ssize_t w2v_position(w2v_step step, Py_ssize_t input)

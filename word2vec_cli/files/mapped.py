@@ -4,7 +4,6 @@ import mmap
 import os
 from collections.abc import Callable
 from functools import partial
-from operator import call
 from typing import Self
 from weakref import WeakSet
 
@@ -65,9 +64,10 @@ def with_pages_mapped_ahead(mapping: Mapping, read: Callable[[], int]) -> int:
     """Mapping the pages takes as long as `read`, which goes through them all without the GIL. So
     the other cores do it meanwhile."""
     helpers = min(usable_cpus() - 1, len(mapping) // HELPER_BYTES)
-    jobs = [read, *(partial(touch, mapping, share, helpers) for share in range(helpers))]
+    jobs: list[Callable[[], int]] = [read]
+    jobs += [partial(touch, mapping, share, helpers) for share in range(helpers)]
     with Threads(len(jobs)) as threads:
-        return threads.map(call, jobs)[0]
+        return threads.map(lambda job: job(), jobs)[0]
 
 
 def check_watched() -> None:

@@ -7,7 +7,7 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memset
 
 from word2vec_cli.core._kernels cimport W2V_PANEL, active_kernels, lowest_bit, w2v_search
-from word2vec_cli.core._kernels cimport W2V_SEARCH_ROWS, w2v_kernels
+from word2vec_cli.core._kernels cimport W2V_ROW_ALIGNMENT, W2V_SEARCH_ROWS, w2v_kernels
 from word2vec_cli.core._memory cimport Arena
 from word2vec_cli.query._matches cimport Heaps, Match, match_of, offer
 from word2vec_cli.query._screen cimport RoundedQueries, Screen
@@ -110,6 +110,7 @@ cdef class Panels:
     cdef int* end_column
     cdef bint* negative  # by column
     cdef RoundedQueries rounded  # or None
+    cdef const float* skimmed  # the only query, if rows are to be skimmed for it
 
     def __init__(self, list queries, int size, bint multiply):
         self.multiply, self.size = multiply, size
@@ -125,6 +126,8 @@ cdef class Panels:
         cdef Py_ssize_t query
         if kernels.integers.screen and not multiply and len(queries) >= LEAST_SCREENED:
             self.rounded = RoundedQueries(room, size)
+        if len(queries) == 1 and not multiply and size >= W2V_ROW_ALIGNMENT:
+            self.skimmed = unit
         for query, terms in enumerate(queries):
             if multiply and self.column_count % W2V_PANEL + len(terms) > W2V_PANEL:
                 self.column_count += W2V_PANEL - self.column_count % W2V_PANEL
@@ -196,6 +199,7 @@ cdef class Ranking:
         cdef const int64_t* listed = NULL if every_row else <int64_t*>&among[0]
         # From this place on, a row is a later query, to which these scores matter too.
         cdef int64_t later = end if self.earlier is None else self.first + self.panels.query_count
+        cdef bint skims = self.panels.skimmed != NULL and self.earlier is None
         cdef int i, column, query
         cdef w2v_search search
         search.rows, search.inverse_norms, search.size = rows, inverse_norms, self.panels.size
@@ -207,10 +211,15 @@ cdef class Ranking:
                 for i in range(search.row_count):
                     row_numbers[i] = first + i if every_row else among[first + i]
                     rows[i] = candidates.vectors.values(row_numbers[i])
-                    inverse_norms[i] = candidates.inverse_norm(row_numbers[i])
                     row_thresholds[i] = (
                         INFINITY if first + i < later else self.earlier.least(first + i)
                     )
+                if skims:
+                    search.thresholds = self.thresholds
+                    kernels.skim(&search, self.panels.skimmed)
+                for i in range(search.row_count):
+                    if not skims or promising[i]:
+                        inverse_norms[i] = candidates.inverse_norm(row_numbers[i])
                 if self.screen is not None:
                     self.screen.forget_rows()
                 column = query = 0
@@ -218,7 +227,9 @@ cdef class Ranking:
                     search.queries = self.panels.columns + <size_t>column * search.size
                     search.query_count = min(self.panels.column_count - column, W2V_PANEL)
                     search.thresholds = self.thresholds + column
-                    if self.screen is None:
+                    if skims:
+                        kernels.promising_cosines(&search)
+                    elif self.screen is None:
                         kernels.cosines(&search)
                     else:
                         self.screen.score(&search, column)
