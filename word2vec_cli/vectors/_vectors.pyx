@@ -11,13 +11,18 @@ from word2vec_cli.core._table cimport grow
 from itertools import islice
 
 
+cdef int make_room(Vectors vectors, size_t rows, size_t words) except -1 nogil:
+    """For so many rows and distinct words in all."""
+    grow(&vectors.offset_buffer, 8 * vectors.count, 8 * rows)
+    grow(&vectors.id_buffer, 4 * vectors.count, 4 * rows)
+    return grow(&vectors.first_row_buffer, 8 * vectors.words.size, 8 * words)
+
+
 cdef share_words(Vectors vectors, WordTable words, int64_t offset, int64_t stride):
     """They are distinct and hashed already."""
     cdef Py_ssize_t row
+    make_room(vectors, words.size, words.size)
     vectors.words, vectors.count = words, words.size
-    grow(&vectors.offset_buffer, 0, 8 * vectors.count)
-    grow(&vectors.id_buffer, 0, 4 * vectors.count)
-    grow(&vectors.first_row_buffer, 0, 8 * vectors.count)
     for row in range(vectors.count):
         (<int64_t*>vectors.offset_buffer.data)[row] = offset + row * stride
         (<uint32_t*>vectors.id_buffer.data)[row] = row
@@ -39,9 +44,7 @@ cdef class Vectors:
     ) except -1 nogil:
         """Adds up to W2V_SPAN_BATCH rows, whose values lie at `offsets` in the storage."""
         cdef size_t known = self.words.size, rows = self.count, i
-        grow(&self.offset_buffer, 8 * rows, 8 * (rows + count))
-        grow(&self.id_buffer, 4 * rows, 4 * (rows + count))
-        grow(&self.first_row_buffer, 8 * known, 8 * (known + count))
+        make_room(self, rows + count, known + count)
         cdef uint32_t* ids = <uint32_t*>self.id_buffer.data + rows
         self.words.look_up(words, count, readable_end, True, ids)
         for i in range(count):
@@ -76,6 +79,7 @@ cdef class Vectors:
     def expect(self, size_t rows):
         """Makes room for that many rows at once, which is faster than growing."""
         self.words.reserve(rows + W2V_SPAN_BATCH)
+        make_room(self, rows, rows)
 
     def add_words(self, words, int64_t offset, int64_t stride):
         """Adds rows whose values are `stride` bytes apart, from `offset` on."""
