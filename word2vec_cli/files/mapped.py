@@ -61,8 +61,8 @@ def watched_mapping(descriptor: int, name: str) -> Mapping:
 
 
 def with_pages_mapped_ahead(mapping: Mapping, read: Callable[[], int]) -> int:
-    """Mapping the pages takes as long as `read`, which goes through them all without the GIL. So
-    the other cores do it meanwhile."""
+    """`read` goes through the whole mapping without the GIL. Page faults would be much of its time,
+    so the other cores take them first."""
     helpers = min(usable_cpus() - 1, len(mapping) // HELPER_BYTES)
     jobs: list[Callable[[], int]] = [read]
     jobs += [partial(touch, mapping, share, helpers) for share in range(helpers)]
