@@ -105,10 +105,8 @@ def test_screening_many_queries_changes_no_bit_of_any_answer(isa, kind, size):
 def test_a_query_by_itself_gets_every_bit_of_its_answer_in_a_batch(isa, kind, size):
     matrix = hard_to_round(kind, np.random.default_rng(0), 3001, size).astype(np.float32)
     queries = [Query([(matrix[row], 1)], {row}) for row in np.flatnonzero(matrix.any(axis=1))[:20]]
-    together, searcher = (
-        list(map(list, searcher_of(matrix).nearest(queries, 3))),
-        searcher_of(matrix),
-    )
+    together = list(map(list, searcher_of(matrix).nearest(queries, 3)))
+    searcher = searcher_of(matrix)  # which has measured no row's length yet
     assert together == [list(next(searcher.nearest([query], 3))) for query in queries]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from word2vec_cli.core.errors import UserError
+from word2vec_cli.core.errors import UserError, counted
 
 OPERATORS = {b"+": 1, b"-": -1}
 
@@ -42,6 +42,6 @@ def analogy_terms(words: Sequence[bytes]) -> list[Term]:
     if len(words) != 3:
         raise UserError(
             "an analogy is three words (man king woman) or a sum with spaces (king - man + woman), "
-            f"not {len(words)} word{'s' * (len(words) != 1)}"
+            f"not {counted(len(words), 'word')}"
         )
     return proportion_terms(words)
