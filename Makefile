@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+WHEELS := .venv/wheels
 CORPUS ?= data/demo.txt
 QUESTIONS ?= data/questions.txt
 TEXT8_URL ?= https://mattmahoney.net/dc/text8.zip
@@ -13,7 +14,7 @@ PIP := $(BIN)/pip install --quiet --disable-pip-version-check
 EXTRA := import sys, tomllib; \
 	print(*tomllib.load(sys.stdin.buffer)["project"]["optional-dependencies"][sys.argv[1]])
 
-.PHONY: build demo text8 test lint format bench peers floors sanitize fuzz docs clean
+.PHONY: build demo text8 test lint format bench peers sanitize fuzz docs clean
 
 build: .venv/built
 	@$(BIN)/python -m compileall -q word2vec_cli
@@ -21,7 +22,8 @@ build: .venv/built
 # A plain path entry starts faster than the import hook that is the default.
 define INSTALL
 $(PYTHON) -m venv .venv
-$(PIP) 'pip>=23' 'setuptools>=69' 'cython>=3.1' wheel
+mkdir -p $(WHEELS)
+$(PIP) 'setuptools>=84' 'cython>=3.3'
 @echo "Compiling, which takes about two minutes on two cores"
 $(PIP) --no-build-isolation --config-settings editable_mode=compat --editable .
 endef
@@ -33,7 +35,13 @@ RECOMPILE = $(BIN)/python setup.py --quiet build_ext --inplace >/dev/null
 
 # By name, since asking pip for `.[extra]` would compile everything again.
 .venv/extra-%: pyproject.toml | .venv/built
-	$(PIP) $$($(BIN)/python -c '$(EXTRA)' $* < pyproject.toml)
+	$(PIP) --find-links $(WHEELS) $$($(BIN)/python -c '$(EXTRA)' $* < pyproject.toml)
+	@touch $@
+
+.venv/extra-test .peers/installed: .venv/gensim
+
+.venv/gensim: tests/build_gensim.sh | .venv/built
+	$< $(BIN)/pip $(WHEELS)
 	@touch $@
 
 # Real text may lack the words that are asked for, which is exit status 1.
@@ -78,7 +86,7 @@ peers: .peers/installed
 
 .peers/installed:
 	$(PYTHON) -m venv .peers
-	.peers/bin/pip install --quiet --disable-pip-version-check setuptools wheel gensim word2vec
+	.peers/bin/pip install --quiet --disable-pip-version-check --find-links $(WHEELS) gensim word2vec
 	@touch $@
 
 .peers/scripts: .peers/installed
@@ -89,16 +97,6 @@ bench: build .peers/scripts .venv/extra-test
 	cd tests && ../$(BIN)/python -m benchmarks --corpus "$(abspath $(CORPUS))" \
 		--questions "$(abspath $(QUESTIONS))" --data "$(abspath $(DATA))" --out "$(abspath $(OUT))" \
 		$(addprefix --pairs ,$(abspath $(PAIRS))) $(addprefix --raw ,$(abspath $(RAW))) $(SUITES)
-
-# The tests, on the oldest release of each dependency that pyproject.toml allows.
-floors: .venv/built
-	$(PIP) uv
-	$(BIN)/uv venv --quiet --clear --python $(BIN)/python build/floors
-	$(BIN)/uv pip install --quiet --python build/floors --resolution lowest-direct \
-		--requirements pyproject.toml --extra test --extra mpi 'setuptools>=69' 'cython>=3.1' 'wheel>=0.42'
-	mkdir build/floors/source && git ls-files | tar -cf - -T - | tar -xf - -C build/floors/source
-	$(BIN)/uv pip install --quiet --python build/floors --no-build-isolation --no-deps build/floors/source
-	build/floors/bin/pytest -q --numprocesses auto
 
 sanitize: build .venv/extra-test
 	tests/fuzz/sanitized.sh -m pytest -q --numprocesses auto

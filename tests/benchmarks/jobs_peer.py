@@ -72,7 +72,7 @@ match sys.argv[1:]:
 
         vectors = load(path)
         _, classes = kmeans2(vectors.get_normed_vectors(), int(count), minit="points")
-        print(*map("{} {}".format, vectors.index_to_key, classes), sep="\n")
+        print(*map("{} {}".format, vectors.index_to_key, classes, strict=True), sep="\n")
     case ["words", path]:
         print(*load(path).index_to_key, sep="\n")
     case ["normalize", path, output]:

@@ -57,7 +57,7 @@ def _taken(given: dict[str, Any], *names: str) -> dict[str, Any]:
     return {name: given.pop(name) for name in names if name in given}
 
 
-def take_tokenizer(given: dict[str, Any]) -> "Tokenizer | None":
+def take_tokenizer(given: dict[str, Any]) -> Tokenizer | None:
     """This and the next take their flags out of the `given` ones."""
     if not given.pop("tokenize", False):
         return None
@@ -66,7 +66,7 @@ def take_tokenizer(given: dict[str, Any]) -> "Tokenizer | None":
     return Tokenizer(**_taken(given, *_RULE_NAMES))
 
 
-def take_source(paths: Sequence[str], given: dict[str, Any]) -> "Source":
+def take_source(paths: Sequence[str], given: dict[str, Any]) -> Source:
     from word2vec_cli.corpus.source import Source
 
     records = _taken(given, "records", "field", "group_by", "order_by")

@@ -1,11 +1,7 @@
 """The processes that share a run. Without MPI there is just one."""
 
-from typing import TypeVar
-
 from word2vec_cli.core.limits import MAX_THREADS
 from word2vec_cli.core.machine import usable_cpus
-
-Value = TypeVar("Value")
 
 
 class Cluster:
@@ -17,16 +13,16 @@ class Cluster:
         """One process reports, and writes the files."""
         return self.rank == 0
 
-    def gather(self, value: Value) -> list[Value]:
+    def gather[Value](self, value: Value) -> list[Value]:
         """Every rank's value on rank 0, and nothing on the others."""
         return [value]
 
-    def broadcast(self, value: Value | None) -> Value:
+    def broadcast[Value](self, value: Value | None) -> Value:
         """Rank 0's value."""
         assert value is not None
         return value
 
-    def share(self, value: Value) -> list[Value]:
+    def share[Value](self, value: Value) -> list[Value]:
         """Every rank's value, on every rank."""
         return self.broadcast(self.gather(value))
 

@@ -9,10 +9,7 @@ from contextlib import suppress
 from functools import cache
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any, Self, TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
+from typing import Any, Self
 
 # They end a command, after it has saved any checkpoint. MPI launchers pass on the last untouched.
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1)
@@ -94,7 +91,9 @@ class Threads:
             except Exception as error:
                 outcome.put((None, error))
 
-    def stream(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def stream[Item, Result](
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> Iterator[Result]:
         """The results in order. Only a few items are taken ahead, so memory stays bounded."""
         pending: deque[SimpleQueue[tuple[Result, Exception | None]]] = deque()
 
@@ -114,5 +113,7 @@ class Threads:
         while pending:
             yield oldest()
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    def map[Item, Result](
+        self, function: Callable[[Item], Result], items: Iterable[Item]
+    ) -> list[Result]:
         return list(self.stream(function, items))

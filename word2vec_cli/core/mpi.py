@@ -10,7 +10,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from word2vec_cli.core.cluster import Cluster, Value
+from word2vec_cli.core.cluster import Cluster
 from word2vec_cli.core.errors import UserError
 from word2vec_cli.core.machine import usable_cpus
 
@@ -31,7 +31,7 @@ class MpiCluster(Cluster):
             ):  # of the launcher, which is checked below
                 from mpi4py import MPI
             from mpi4py.util import pkl5
-        except (ImportError, RuntimeError):
+        except ImportError, RuntimeError:
             raise UserError(
                 "-mpi 1 needs mpi4py and an MPI library; in the source folder, run: "
                 "pip install '.[mpi]' mpich"
@@ -43,11 +43,11 @@ class MpiCluster(Cluster):
         self.rank, self.size = self._world.rank, self._world.size
         check_launcher(library, self.size)
 
-    def gather(self, value: Value) -> list[Value]:
+    def gather[Value](self, value: Value) -> list[Value]:
         self._wait(self._world.Ibarrier())
         return self._objects.gather(value) or []
 
-    def broadcast(self, value: Value | None) -> Value:
+    def broadcast[Value](self, value: Value | None) -> Value:
         self._wait(self._world.Ibarrier())
         result: Value = self._objects.bcast(value)
         return result
@@ -71,7 +71,7 @@ class MpiCluster(Cluster):
         share = max(1, usable_cpus() // self._on_this_machine(own).count(own))
         return super().claim_cpus(wanted or share)
 
-    def _on_this_machine(self, value: Value) -> list[Value]:
+    def _on_this_machine[Value](self, value: Value) -> list[Value]:
         here = socket.gethostname()
         return [each for host, each in self.share((here, value)) if host == here]
 

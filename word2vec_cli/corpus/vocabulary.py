@@ -44,7 +44,7 @@ class Census:
     words: WordTable
     first_seen: NDArray[np.int64]  # keys that sort by first appearance
 
-    def absorb(self, other: "Census") -> "Census":
+    def absorb(self, other: Census) -> Census:
         """Both together. Words keep the ids that they have here."""
         ids = ids_in(self.words, other.words, add=True)
         first_seen = np.full(len(self.words), np.iinfo(np.int64).max)
@@ -95,8 +95,9 @@ class Selection:
     ) -> NDArray[np.uint32]:
         too_long = np.diff(np.frombuffer(census.words.start_bytes(), np.int64)) > MAX_WORD_BYTES
         if too_long.any():
+            skipped = int(counts[too_long].sum())
             warn(
-                f"skipped {counted(counts[too_long].sum(), 'word')} longer than {MAX_WORD_BYTES:,} "
+                f"skipped {counted(skipped, 'word')} longer than {MAX_WORD_BYTES:,} "
                 "bytes; text without spaces, such as Chinese, must be split into words first"
             )
         is_wanted = (counts >= self.min_count) & ~too_long

@@ -1,7 +1,6 @@
 """gzip, bzip2, xz and zstd: every stream of a file is decoded, or the file is refused."""
 
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from typing import IO, Any
@@ -16,10 +15,7 @@ MAGIC = re.compile(
 _DECODERS = {
     "bz2": ("bz2", "BZ2Decompressor"),
     "xz": ("lzma", "LZMADecompressor"),
-    "zst": (
-        "compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd",
-        "ZstdDecompressor",
-    ),
+    "zst": ("compression.zstd", "ZstdDecompressor"),
 }
 
 

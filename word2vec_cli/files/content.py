@@ -22,7 +22,7 @@ class Content(NamedTuple):
     complete: bool = False  # whether `head` is all of it
 
     @classmethod
-    def of(cls, name: str, stream: IO[bytes], is_raw: bool = False) -> "Content":
+    def of(cls, name: str, stream: IO[bytes], is_raw: bool = False) -> Content:
         head = _read_fully(name, stream, HEAD_BYTES)
         return cls(name, head, stream, is_raw, len(head) < HEAD_BYTES)
 
@@ -36,7 +36,7 @@ class Content(NamedTuple):
         while not self.complete and (block := _read_fully(self.name, self.rest, size)):
             yield block
 
-    def after(self, skipped: int) -> "Content":
+    def after(self, skipped: int) -> Content:
         return self._replace(head=self.head[skipped:], is_raw=False)
 
 
@@ -67,7 +67,7 @@ class CutShort(UserError):
 def reading(name: str) -> Iterator[None]:
     try:
         yield
-    except (UserError, MemoryError):
+    except UserError, MemoryError:
         raise
     except EOFError:
         raise CutShort(f"{name} is cut short; fetch or compress it again") from None

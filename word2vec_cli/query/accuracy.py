@@ -38,7 +38,7 @@ class Totals(NamedTuple):
     syntactic: Section
 
     @classmethod
-    def of(cls, sections: Sequence[Section]) -> "Totals":
+    def of(cls, sections: Sequence[Section]) -> Totals:
         def added(name: str, parts: Sequence[Section]) -> Section:
             return Section(name, *(sum(part[field] for part in parts) for field in (1, 2, 3)))  # type: ignore[misc]
 

@@ -67,7 +67,7 @@ def in_blocks(pairs: Rows) -> Iterator[Rows]:
 def products(source: Vectors, target: Vectors, pairs: Rows) -> NDArray[np.float64]:
     def of_block(block: Rows) -> NDArray[np.float64]:
         left, right = unit_pairs(source, target, block)
-        return (left.T @ right).astype(np.float64)
+        return np.asarray(left.T @ right, np.float64)
 
     with Threads(usable_cpus()) as threads:
         return sum(threads.stream(of_block, in_blocks(pairs)), np.zeros((source.size, source.size)))

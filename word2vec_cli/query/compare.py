@@ -129,4 +129,6 @@ class Comparison:
             np.argsort(-scores, kind="stable"),
         )
         words = map(self.searchers[0].vectors.word, self.pairs[order, 0].tolist())
-        return map(Change, words, *(each[order].tolist() for each in (cosines, kept, scores)))
+        return map(
+            Change, words, *(each[order].tolist() for each in (cosines, kept, scores)), strict=True
+        )

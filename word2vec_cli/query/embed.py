@@ -92,6 +92,6 @@ def _read_back(scratch: ScratchFile, size: int, common: Floats | None) -> Iterat
             values = scratch.read_at(at + name_bytes, value_bytes)
             matrix = np.frombuffer(values, np.float32).reshape(-1, size)
             at += name_bytes + value_bytes
-            yield Embedded(
-                ids, matrix if common is None else matrix - np.outer(matrix @ common, common)
-            )
+            if common is not None:
+                matrix = np.subtract(matrix, np.outer(matrix @ common, common), dtype=np.float32)
+            yield Embedded(ids, matrix)

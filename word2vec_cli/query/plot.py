@@ -146,7 +146,7 @@ def plot_loss(log: str, path: str) -> None:
         try:
             entry = json.loads(line)
             losses[int(entry["epoch"])] = float(entry["loss"])
-        except (ValueError, TypeError, KeyError, OverflowError):
+        except ValueError, TypeError, KeyError, OverflowError:
             raise UserError(f"{log}, line {number}: not a line that -log writes") from None
     if not losses:
         raise UserError(f"{log} has no finished epoch yet")

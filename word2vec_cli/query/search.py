@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import islice
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from word2vec_cli.core.blocks import blocks
 from word2vec_cli.core.errors import counted, warn
@@ -21,7 +21,7 @@ BATCH_MATCHES = 1 << 21
 LEAST_BATCH = 8 * PANEL
 THREAD_WORK = 1 << 20  # multiply-adds that are worth a thread of their own
 
-Vector: TypeAlias = "memoryview[float]"  # or any other buffer of float32
+type Vector = memoryview[float]  # or any other buffer of float32
 
 
 class Query(NamedTuple):
@@ -112,7 +112,7 @@ class Searcher:
         self,
         batches: Iterable[Callable[[], Ranking]],
         parts: int,
-        among: "array[int] | None",
+        among: array[int] | None,
         start: int = 0,
     ) -> Iterator[Heaps]:
         count = len(self.vectors if among is None else among) - start

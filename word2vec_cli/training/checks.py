@@ -90,6 +90,6 @@ def _warn_of_thin_text(data: TrainingData, vocabulary: Vocabulary, history: Hist
     if len(absent := np.flatnonzero(history.all_counts == 0)):
         warn(
             f"the text lacks {counted(len(absent), 'word')} of the vocabulary, such as "
-            f"{quoted(vocabulary.words[absent[0]])}; such a word's vector is "
+            f"{quoted(vocabulary.words[int(absent[0])])}; such a word's vector is "
             + ("its n-grams' alone" if data.settings.maxn else "zeros")
         )

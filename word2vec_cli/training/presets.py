@@ -15,7 +15,7 @@ class Amount(NamedTuple):
     median_count: float  # of the vocabulary's words
 
     @classmethod
-    def of(cls, vocabulary: Vocabulary) -> "Amount":
+    def of(cls, vocabulary: Vocabulary) -> Amount:
         counts = vocabulary.counts[1:]
         return cls(vocabulary.corpus_words, float(np.median(counts[counts > 0])))
 

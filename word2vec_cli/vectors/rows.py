@@ -138,7 +138,7 @@ def read_lines(
 
 def write_rows(
     vectors: Vectors,
-    rows: "array[int]",
+    rows: array[int],
     file: IO[bytes],
     header: bytes,
     with_words: bool = True,

@@ -46,7 +46,7 @@ def write_parts(
 
 
 def _write(
-    parts: Iterable[tuple[Vectors, "array[int]"]], shape: tuple[int, int], path: str, format: Format
+    parts: Iterable[tuple[Vectors, array[int]]], shape: tuple[int, int], path: str, format: Format
 ) -> None:
     assert format.write
     with ExitStack() as stack:

@@ -117,7 +117,7 @@ def compare(
     return status
 
 
-def _rendered(rows: Sequence[tuple["Change", Sequence[Sequence[bytes]]]], style: str) -> bytes:
+def _rendered(rows: Sequence[tuple[Change, Sequence[Sequence[bytes]]]], style: str) -> bytes:
     """Each change may come with the word's neighbours in both files."""
     if style == "json":
         return b"".join(

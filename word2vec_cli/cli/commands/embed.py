@@ -90,7 +90,7 @@ def embed(
     return 0
 
 
-def _rendered(style: str, with_ids: bool, part: "Embedded") -> bytes:
+def _rendered(style: str, with_ids: bool, part: Embedded) -> bytes:
     from word2vec_cli.vectors.matrix import vectors_of
 
     separator = {"tsv": b"\t", "table": b" ", "json": b","}[style]

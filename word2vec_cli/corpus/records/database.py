@@ -22,7 +22,7 @@ def literal(text: str) -> str:
 
 
 @contextmanager
-def database(purpose: str) -> Iterator[tuple["DuckDBPyConnection", str]]:
+def database(purpose: str) -> Iterator[tuple[DuckDBPyConnection, str]]:
     """An empty one, and the temporary folder that it spills into."""
     try:
         import duckdb

@@ -68,7 +68,7 @@ def _rows(columns: Columns, is_ordered: bool) -> bytes:
     return encoded(text).decode("latin-1").encode()
 
 
-def _ordering(connection: "DuckDBPyConnection", field: str) -> str:
+def _ordering(connection: DuckDBPyConnection, field: str) -> str:
     """The SQL that orders the whole column as numbers or as times, or else as text."""
     connection.execute("SET TimeZone = 'UTC'")
     connection.execute("CREATE TABLE times AS SELECT DISTINCT time FROM log WHERE time IS NOT NULL")

@@ -70,7 +70,7 @@ class _Decoder:
     def values(self, name: str, block: bytes, lines_before: int) -> list[list[Any]]:
         try:
             records = self._decoder.decode_lines(block)
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
+        except msgspec.DecodeError, UnicodeError, RecursionError:
             whole = _each_record(name, block, lines_before)
             records = [self._record(*map(record.get, self._keys)) for record in whole]
         return [self._column(records, field) for field in self._fields]

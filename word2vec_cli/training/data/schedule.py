@@ -48,7 +48,7 @@ class Schedule:
     late_rate: float = 0
 
     @classmethod
-    def of(cls, data: TrainingData, threads: int, ranks: int = 1) -> "Schedule":
+    def of(cls, data: TrainingData, threads: int, ranks: int = 1) -> Schedule:
         """With many workers and little text, turns shrink and then workers are left out:
         merged rows learn too little unless the rounds are many."""
         settings, copy_all = data.settings, data.settings.deterministic

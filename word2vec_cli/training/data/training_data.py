@@ -57,7 +57,7 @@ class TrainingData:
     @classmethod
     def of(
         cls, settings: Settings, corpus: Corpus, cluster: Cluster, continues: bool
-    ) -> "TrainingData":
+    ) -> TrainingData:
         counts, ids, tokens = (
             corpus.vocabulary.counts,
             corpus.ids,

@@ -97,7 +97,7 @@ def load_checkpoint(path: str) -> RunState:
         data = memoryview(watched_mapping(file.fileno(), path))
     try:
         return _decode(path, data)
-    except (ValueError, TypeError, KeyError, OverflowError, struct.error):
+    except ValueError, TypeError, KeyError, OverflowError, struct.error:
         raise UserError(f"{path} is damaged or cut short; use an earlier copy") from None
 
 

@@ -56,7 +56,7 @@ class Result(NamedTuple):
     buckets: Buckets | None
 
     @classmethod
-    def of(cls, state: RunState, with_buckets: bool) -> "Result":
+    def of(cls, state: RunState, with_buckets: bool) -> Result:
         """It is made in place, so training cannot go on after."""
         settings, history, ngrams = state.settings, state.history, state.ngrams
         is_new = not state.progress.old_words  # or else it is in the space of written vectors

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from word2vec_cli.core._kernels import ROW_ALIGNMENT
 from word2vec_cli.core.blocks import BLOCK_ROWS, blocks
-from word2vec_cli.core.machine import Result, Threads, usable_cpus
+from word2vec_cli.core.machine import Threads, usable_cpus
 from word2vec_cli.training.settings import Settings
 
 
@@ -24,7 +24,7 @@ def aligned_rows(count: int, stride: int) -> NDArray[np.float32]:
     return floats[skip : skip + count * stride].reshape(count, stride)
 
 
-def by_blocks(
+def by_blocks[Result](
     work: Callable[[NDArray[np.float32]], Result], matrix: NDArray[np.float32]
 ) -> list[Result]:
     """On all cores."""
@@ -43,7 +43,7 @@ class Layout:
     rows: int
 
     @classmethod
-    def of(cls, words: int, settings: Settings) -> "Layout":
+    def of(cls, words: int, settings: Settings) -> Layout:
         first_node = words * (1 + settings.has_output_vectors)
         return cls(words, settings.size, words, first_node, first_node + words * settings.hs)
 

@@ -27,7 +27,7 @@ class Batching(NamedTuple):
     ring_laps: int  # those uses
 
     @classmethod
-    def of(cls, data: TrainingData, schedule: Schedule) -> "Batching":
+    def of(cls, data: TrainingData, schedule: Schedule) -> Batching:
         settings = data.settings
         shares = data.touch_rates[: data.layout.words]
         repeats = data.context_words * float(shares @ shares / shares.sum() ** 2)

@@ -31,7 +31,7 @@ class Damping(NamedTuple):
     overshoot: float  # multiplies every weight, up to a weight of 1
 
     @classmethod
-    def of(cls, data: TrainingData, apart: int) -> "Damping":
+    def of(cls, data: TrainingData, apart: int) -> Damping:
         """For so many workers that share no row between merges."""
         start = math.sqrt(data.settings.alpha)
         inputs_per_output = 1 if data.settings.cbow else min(data.context_words, TILE_INPUTS)
@@ -52,7 +52,7 @@ class Sharing(NamedTuple):
     touches_by_others: NDArray[np.uint32]  # by row: as expected during one worker's turn
 
     @classmethod
-    def of(cls, data: TrainingData, schedule: Schedule, count_all: bool = False) -> "Sharing":
+    def of(cls, data: TrainingData, schedule: Schedule, count_all: bool = False) -> Sharing:
         copy_all = data.settings.deterministic
         alone = schedule.workers == 1
         touches = data.touch_rates * schedule.turn_tokens

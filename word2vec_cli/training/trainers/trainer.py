@@ -17,7 +17,7 @@ class Loss(NamedTuple):
     predictions: int = 0
 
     @classmethod
-    def of(cls, parts: Iterable[tuple[float, int]]) -> "Loss":
+    def of(cls, parts: Iterable[tuple[float, int]]) -> Loss:
         return cls(*map(sum, zip(*parts, strict=True)))
 
     @property

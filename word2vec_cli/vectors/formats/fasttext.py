@@ -124,7 +124,7 @@ def _read(content: Content, most: int) -> Vectors:
     try:
         if (layout := _layout_of(name, data)).end <= len(data):
             return ComposedVectors(name, data, layout, most)
-    except (struct.error, EOFError):
+    except struct.error, EOFError:
         pass
     raise UserError(f"{name} is a fastText model that is cut short; fetch or copy it again")
 

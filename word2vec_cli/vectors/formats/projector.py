@@ -34,7 +34,7 @@ def _read(size: int, content: Content, most: int) -> Vectors:
     return vectors
 
 
-def _write(vectors: Vectors, rows: "array[int]", file: IO[bytes], header: bytes) -> None:
+def _write(vectors: Vectors, rows: array[int], file: IO[bytes], header: bytes) -> None:
     for word in map(vectors.word, rows):
         if re.fullmatch(_BLANK, to_text(word)):
             raise UserError(
