@@ -87,6 +87,8 @@ def test_ctrl_c_drops_a_half_typed_line(demo_vectors, editor):
         if SANITIZED or not (library := find_library("edit")):
             pytest.skip("needs libedit")
         env = {"LD_PRELOAD": library}
+    elif pytest.importorskip("readline").backend != "readline":
+        pytest.skip("this Python was built on libedit")
     with on_a_terminal("distance", demo_vectors, "--top", "1", env=env) as screen:
         screen.until(b"distance> ")
         screen.type(b"rubbish")

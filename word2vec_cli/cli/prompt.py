@@ -20,7 +20,7 @@ def _start_editing(complete: Callable[[str], list[str]]) -> Callable[[], str] | 
     matches = lru_cache(maxsize=1)(complete)
     readline.set_completer(lambda prefix, index: [*matches(prefix), None][index])
     readline.set_completer_delims(" \t")
-    libedit = "libedit" in (readline.__doc__ or "")
+    libedit = readline.backend == "editline"
     readline.parse_and_bind("bind ^I rl_complete" if libedit else "tab: complete")
     note("Tab completes a word, the up arrow recalls a line, and EXIT or Ctrl-D ends.")
     return None if libedit else readline.get_line_buffer  # libedit's may be an earlier line
