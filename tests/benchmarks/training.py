@@ -93,8 +93,9 @@ def _comparison_heading(inputs, title):
 
 
 def _each_instruction_set(inputs, runs, flags):
-    heading("Other kernels, against gensim", "Kernels", *MODES)
-    for isa in supported_isas()[1:-1] or supported_isas()[1:]:
+    if others := supported_isas()[1:-1]:  # the first is timed already, and the last is the baseline
+        heading("Other kernels, against gensim", "Kernels", *MODES)
+    for isa in others:
         timed = partial(train, inputs, [OURS], env={"WORD2VEC_ISA": isa})
         row(isa, *(ratio(runs[name][1], timed(f"{MODES[name]} {flags} -iter 5")) for name in MODES))
 
