@@ -94,7 +94,7 @@ peers: .peers/installed
 	@touch $@
 
 bench: build .peers/scripts .venv/extra-test
-	cd tests && ../$(BIN)/python -m benchmarks --corpus "$(abspath $(CORPUS))" \
+	cd tests && "$(abspath $(BIN))/python" -m benchmarks --corpus "$(abspath $(CORPUS))" \
 		--questions "$(abspath $(QUESTIONS))" --data "$(abspath $(DATA))" --out "$(abspath $(OUT))" \
 		$(addprefix --pairs ,$(abspath $(PAIRS))) $(addprefix --raw ,$(abspath $(RAW))) $(SUITES)
 
