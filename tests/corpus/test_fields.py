@@ -127,6 +127,22 @@ def test_backslashes_outside_quotes_are_text_before_and_after_the_first_quote():
     assert Counter(words) == {r"\\host\share": 18_000, '"a"': 1, "b": 1, r"c\d": 1, "e": 1}
 
 
+@pytest.mark.parametrize("delimiter", ",;|\t")
+@pytest.mark.parametrize("bare", ['5" nail', r'5" \\ nail', 'a "b" 5"'])
+def test_a_quote_inside_a_plain_value_opens_nothing(delimiter, bare):
+    values = {
+        rf'"\"a\"{delimiter}b"': f'"a"{delimiter}b',
+        bare: bare,
+        r"\\host": r"\\host",
+        r' "c\\d"': r"c\d",
+        r'"""e"" \\"': '"e" \\',
+        r"f\\g": r"f\\g",
+    }
+    rows = [f"id{delimiter}text", *(f"1{delimiter}{value}" for value in values)]
+    source = Source([saved("in", "\n".join(rows).encode())], field=["text"])
+    assert b"".join(source.blocks()).decode().splitlines() == list(values.values())
+
+
 def test_quoting_is_told_from_the_first_quotes_however_late():
     late = b"id\ttext\n" + b"1\tplain\n" * 90_000 + b'a\t"x\nb\ty\nc\t12"\n'
     assert tokens(late, field="id").endswith("1\na\nb\nc\n")

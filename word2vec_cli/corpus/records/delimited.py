@@ -21,27 +21,30 @@ Quoting = dict[str, Any]
 DOUBLED: Quoting = {}
 BACKSLASHED: Quoting = {"escapechar": "\\"}  # as Spark writes
 UNQUOTED: Quoting = {"quoting": csv.QUOTE_NONE}  # a quote is just part of the text
-_QUOTING_MARK = re.compile(r'"|\\[\\"]?')
+_QUOTING_MARK = re.compile(r'"+|\\[\\"]?')
 _LINE_END = re.compile(r"\r\n|\r|\n")
 
 
-def _with_plain_backslashes_doubled(lines: Iterable[str]) -> Iterator[str]:
+def _with_plain_backslashes_doubled(lines: Iterable[str], delimiter: str) -> Iterator[str]:
     """The reader takes every backslash for an escape. Spark writes one only before a quote or,
     between quotes, before another backslash."""
     in_quotes = False
 
     def respelled(mark: re.Match[str]) -> str:
         nonlocal in_quotes
-        in_quotes ^= mark[0] == '"'
+        if mark[0][0] == '"' and len(mark[0]) % 2:
+            # Only a quote that begins a value opens one, so not the one in: 5" nail
+            at = mark.start()
+            while at and mark.string[at - 1] == " ":
+                at -= 1
+            in_quotes = not in_quotes and (at == 0 or mark.string[at - 1] == delimiter)
         is_plain = mark[0] == "\\" or (mark[0] == "\\\\" and not in_quotes)
         return 2 * mark[0] if is_plain else mark[0]
 
+    # Most lines have no backslash, and quotes in pairs whose second cannot begin a value.
+    is_simple = re.compile(rf'(?:[^"\\]*+"[^"\\]*+(?<![ {delimiter}])")*+[^"\\]*+').fullmatch
     for line in lines:
-        if "\\" in line:
-            yield _QUOTING_MARK.sub(respelled, line)
-        else:
-            in_quotes ^= line.count('"') % 2 == 1
-            yield line
+        yield line if not in_quotes and is_simple(line) else _QUOTING_MARK.sub(respelled, line)
 
 
 class Heading(NamedTuple):
@@ -51,7 +54,7 @@ class Heading(NamedTuple):
 
     def rows(self, lines: Iterable[str], quoting: Quoting) -> Any:
         if quoting is BACKSLASHED:
-            lines = _with_plain_backslashes_doubled(lines)
+            lines = _with_plain_backslashes_doubled(lines, self.delimiter)
         return csv.reader(
             lines, delimiter=self.delimiter, skipinitialspace=True, strict=True, **quoting
         )
